@@ -1,0 +1,25 @@
+"""Failures that a user can fix. Drivers show their message, never their traceback."""
+
+
+class ForestnavError(Exception):
+    """Base of every failure whose message is written for the user."""
+
+
+class InputError(ForestnavError):
+    """A recording, picture, data set or output folder cannot be used."""
+
+
+class FrameError(InputError):
+    """One image cannot be decoded; the next one may be fine."""
+
+
+class ModelError(ForestnavError):
+    """A model file is missing, damaged or made for another job."""
+
+
+class SettingsError(ForestnavError):
+    """A parameter or the robot profile is misspelled or out of range."""
+
+
+class DeviceError(ForestnavError):
+    """A camera or an LED ring does not answer."""

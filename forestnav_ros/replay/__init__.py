@@ -1,0 +1,1 @@
+"""Recordings in, run folders and reports out."""
