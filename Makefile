@@ -1,0 +1,72 @@
+# Each target sets up what it needs. A stamp file in the environment records each finished step.
+PYTHON ?= python3
+
+# A sourced ROS gets an environment of its own, since the ROS wheels would hide its libraries.
+ifdef ROS_DISTRO
+VENV := .venv-$(ROS_DISTRO)
+$(VENV)/pyvenv.cfg: VENV_OPTIONS := --system-site-packages
+else
+VENV := .venv
+endif
+TRAIN := .venv-train
+RUN := $(VENV)/bin/python -m
+
+.PHONY: help demo test lint test-train bench ros
+.NOTPARALLEL:
+
+help:
+	@echo "make demo        replay the sample bag and write a report"
+	@echo "make test        run the checks of make lint, then every test but training's"
+	@echo "make lint        check style, types and imports"
+	@echo "make ros         set up $(VENV) with ROS"
+	@echo "make test-train  test the training code in $(TRAIN) (7 GB)"
+	@echo "make bench       measure speed against the papers' networks in $(TRAIN)"
+
+demo: $(VENV)/.runtime
+	rm -rf runs/demo
+	$(VENV)/bin/forestnav replay bags/sample --out runs/demo
+
+test: ros lint
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(RUN) pytest test --ignore=test/training
+
+lint: $(VENV)/.dev
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(VENV)/bin/lint-imports
+
+test-train: $(TRAIN)/.train
+	$(TRAIN)/bin/python -m pytest test/training
+
+bench: $(TRAIN)/.train
+	$(TRAIN)/bin/python benchmarks/speed.py
+
+ifdef ROS_DISTRO
+ros: $(VENV)/.runtime
+	@$(VENV)/bin/python -c "$(foreach package,rclpy $(notdir $(wildcard tools/interfaces/*)),import $(package);)" \
+		|| { echo "The sourced ROS lacks a package. Run: rosdep install --from-paths . --ignore-src"; exit 1; }
+else
+ros: $(VENV)/.interfaces
+endif
+
+$(VENV)/pyvenv.cfg $(TRAIN)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV_OPTIONS) $(@D)
+
+$(VENV)/.runtime: setup.py | $(VENV)/pyvenv.cfg
+	$(RUN) pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev $(VENV)/.ros: $(VENV)/.%: setup.py | $(VENV)/pyvenv.cfg
+	$(RUN) pip install --quiet --editable ".[$*]"
+	@touch $@ $(VENV)/.runtime
+
+$(VENV)/.interfaces: tools/build_interfaces.py $(wildcard tools/interfaces/*/*/*) $(VENV)/.ros
+	$(VENV)/bin/python tools/build_interfaces.py
+	@touch $@
+
+# Ultralytics brings a second OpenCV, which needs libGL, into the same folder. Reinstalling makes the headless one win.
+$(TRAIN)/.train: setup.py | $(TRAIN)/pyvenv.cfg
+	$(TRAIN)/bin/python -m pip install --editable ".[train,test]"
+	$(TRAIN)/bin/python -m pip install --quiet --force-reinstall --no-deps \
+		"$$($(TRAIN)/bin/python -m pip list --format=freeze | grep '^opencv-python-headless==')"
+	@touch $@
