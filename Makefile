@@ -33,7 +33,7 @@ lint: $(VENV)/.dev
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
-	$(VENV)/bin/lint-imports
+	$(VENV)/bin/lint-imports --no-logo
 
 test-train: $(TRAIN)/.train
 	$(TRAIN)/bin/python -m pytest test/training

@@ -7,7 +7,7 @@ from setuptools import find_packages, setup
 
 NAME = "forestnav_ros"
 SHARED_FOLDERS = ("launch", "config", "models", "rviz", "bags")
-NOT_INSTALLED = ("models/yolov8n-seg", "launch/__pycache__")  # The YOLOv8 model is AGPL-3.0; see also MANIFEST.in.
+NOT_INSTALLED = ("models/yolov8n-seg", "launch/__pycache__")  # The YOLOv8 model is AGPL-3.0.
 
 RUNTIME = [
     "ai-edge-litert>=2.3",
@@ -49,6 +49,7 @@ EXTRAS = {
         "ai-edge-quantizer>=0.10,<0.11",
         "litert-torch>=0.10,<0.11",
         "opencv-python<4.12",  # Ultralytics' choice shares the cv2 folder with ours, so the releases must match.
+        "safetensors",
         "timm>=1.0",
         "torch>=2.13,<2.15",
         "torchvision",
