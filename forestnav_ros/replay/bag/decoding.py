@@ -17,7 +17,7 @@ from .part import Channel
 
 Decoder = Callable[[bytes], Any]
 
-# A bag with no definitions does not name its distribution either, and a few types, such as Range, have gained fields.
+# Tried in turn when a bag's definition is missing or does not fit. A few types, such as Range, have gained fields.
 _STANDARD = {"cdr": (Stores.ROS2_JAZZY, Stores.ROS2_HUMBLE, Stores.ROS2_FOXY), "ros1": (Stores.ROS1_NOETIC,)}
 _standard_store = cache(get_typestore)
 
@@ -32,7 +32,7 @@ def make_decoder(channel: Channel) -> Decoder | None:
     if channel.encoding not in _STANDARD:
         return None
     name = full_type_name(channel.type)
-    usual, *older = _STANDARD[channel.encoding]
+    usual = _STANDARD[channel.encoding][0]
     store = _defined_store(name, channel.definition, channel.is_idl, usual) or _standard_store(usual)
     if name not in store.types:
         return None
@@ -45,7 +45,7 @@ def make_decoder(channel: Channel) -> Decoder | None:
         try:
             return store.deserialize_cdr(memoryview(data), name)
         except SerdeError:
-            for distribution in () if channel.definition else older:
+            for distribution in _STANDARD["cdr"]:
                 with suppress(SerdeError, KeyError):
                     return _standard_store(distribution).deserialize_cdr(data, name)
             raise

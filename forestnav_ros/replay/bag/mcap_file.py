@@ -20,7 +20,7 @@ from .part import Block, Channel, Entry, Part, Record
 MAGIC = b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # opcode, length
 _MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
-_CHUNK = struct.Struct("<24xII")  # checksum, length of the compression's name
+_CHUNK = struct.Struct("<16xQII")  # unpacked size, checksum, length of the compression's name
 _FOOTER = struct.Struct("<9xQ8xI8s")  # start of the summary, its checksum, magic
 
 
@@ -138,13 +138,13 @@ def _inflate_chunk(file: BinaryIO) -> bytes:
     header = file.read(_CHUNK.size)
     if len(header) < _CHUNK.size:
         return b""
-    checksum, name_length = _CHUNK.unpack(header)
+    size, checksum, name_length = _CHUNK.unpack(header)
     method = file.read(min(name_length, 16)).decode()
     length = int.from_bytes(file.read(8), "little")
     packed = file.read(length)
     chunk = inflate(method, packed) if packed else b""
-    if checksum and len(packed) == length > 0 and zlib.crc32(chunk) != checksum:
-        raise ValueError("a chunk fails its checksum")
+    if len(packed) == length > 0 and (len(chunk) != size or (checksum and zlib.crc32(chunk) != checksum)):
+        raise ValueError("damaged chunk")
     return chunk
 
 

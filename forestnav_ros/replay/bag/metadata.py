@@ -2,7 +2,7 @@
 
 from pathlib import Path, PureWindowsPath
 
-from ruamel.yaml import YAML
+import yaml
 
 from .files import METADATA, METADATA_KEY, find_metadata, plain_name
 
@@ -13,7 +13,7 @@ def check_metadata(folder: Path, files: list[Path], message_count: int) -> list[
     if metadata is None:
         return [f"There is no {METADATA}, as when a recording is cut short; the storage files are read directly."]
     try:
-        information = YAML(typ="safe").load(metadata.read_bytes())[METADATA_KEY]
+        information = yaml.safe_load(metadata.read_bytes())[METADATA_KEY]
         # Foxy puts the folder's name in front; PureWindowsPath takes either kind of slash.
         listed = [plain_name(PureWindowsPath(name).name) for name in information["relative_file_paths"]]
         listed_count = int(information["message_count"])

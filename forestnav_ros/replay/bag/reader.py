@@ -87,10 +87,11 @@ class Bag:
             records: list[Record] = []
             try:
                 records.extend(block.read(wanted))
-            except OSError as error:
-                self._note(f"Some of {name} could not be read: {_reason(error)}.")
-            except Exception:  # each decompressor and parser has errors of its own
-                self._note(f"{name} has damaged chunks, whose messages are left out.")
+            except Exception as error:  # each decompressor and parser has errors of its own
+                if isinstance(error, OSError) and error.errno:  # bz2 raises one with no number for bad data
+                    self._note(f"Some of {name} could not be read: {_reason(error)}.")
+                else:
+                    self._note(f"{name} has damaged chunks, whose messages are left out.")
             return records
 
         given = dict.fromkeys(self.topics, 0)

@@ -68,13 +68,14 @@ def _scan(path: Path, file: BinaryIO, size: int) -> Part:
             end = file.tell() + length
             if opcode == RecordType.CHUNK:
                 part.add_chunk(_read_chunk(path, position, None, part), partial(_read_chunk, path, position))
-                if not length:
+                if not length:  # still open, so it has taken the rest of the file
                     reached = size
                     break
             elif opcode == RecordType.CONNECTION:
                 _define(part, header, file)
             reached = min(end, size)
-    part.faults.append(f"has no usable index, as when a recording is cut short ({reached:,} of {size:,} bytes read)")
+    rest = f"; its last {size - reached:,} bytes cannot be read" if reached < size else ""
+    part.faults.append("has no usable index, as when a recording is cut short" + rest)
     return part
 
 
@@ -106,9 +107,11 @@ def _read_chunk(
     """A chunk's records on the `wanted` connections (None for all). Connections that it defines go into `part`."""
     with path.open("rb") as file:
         file.seek(position)
-        method = Header.read(file, RecordType.CHUNK).get_string("compression")
-        # The recorder fills in a chunk's length when it closes the chunk.
-        chunk = inflate(method, file.read(read_uint32(file) or _OPEN_CHUNK_BYTES))
+        header, length = Header.read(file, RecordType.CHUNK), read_uint32(file)
+        packed = file.read(length or _OPEN_CHUNK_BYTES)  # the recorder fills in the length when it closes the chunk
+    chunk = inflate(header.get_string("compression"), packed)
+    if len(packed) == length and len(chunk) != header.get_uint32("size"):
+        raise ValueError("damaged chunk")
     stream = BytesIO(chunk)
     for _, opcode, header, length in _walk(stream, 0, len(chunk)):
         if stream.tell() + length > len(chunk):

@@ -72,4 +72,5 @@ def _query(path: Path, sql: str) -> Iterator[Any]:
     # "immutable" takes no lock and makes no -shm or -wal file.
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as database:
         database.execute("PRAGMA writable_schema = ON")  # otherwise SQLite refuses all of a file that is cut short
+        database.execute("PRAGMA cache_size = 16")  # each page is read once, so filling a larger cache only costs time
         yield from database.execute(sql)

@@ -12,8 +12,14 @@ from .part import Part
 
 def open_part(path: Path, scratch_file: Callable[[], Path]) -> Part:
     """Index `path`. `scratch_file` names a new temporary file, for those that cannot be read in place."""
-    if not _first_bytes(path).startswith(ZSTD_MAGIC):
-        return _index(path, scratch_file)
+    compressed = _first_bytes(path).startswith(ZSTD_MAGIC)
+    part = _index_compressed(path, scratch_file) if compressed else _index(path, scratch_file)
+    if orphans := sum(count for key, count in part.counts.items() if key not in part.channels):
+        part.faults.append(f"has {orphans} messages whose topic is lost, and these are left out")
+    return part
+
+
+def _index_compressed(path: Path, scratch_file: Callable[[], Path]) -> Part:
     unpacked = scratch_file()
     sound = unpack_file(path, unpacked)
     if not unpacked.stat().st_size:
