@@ -1,0 +1,42 @@
+"""Draws what the stack saw onto a frame, for the overlay topics and the report."""
+
+import cv2
+import numpy as np
+
+from forestnav_ros.road.branches import LOOK_AHEAD
+from forestnav_ros.road.extractor import Road
+from forestnav_ros.vision.pixels import Picture, resize, size_of
+
+WHITE, BLACK, YELLOW, ROAD_BLUE, FREE_GREEN = (255, 255, 255), (0, 0, 0), (0, 220, 255), (235, 130, 30), (90, 190, 60)
+
+
+def canvas(picture: Picture, longest: int = 640) -> Picture:
+    """A copy to draw on, no larger than `longest` either way."""
+    scale = min(1, longest / max(size_of(picture)))
+    width, height = (max(1, round(side * scale)) for side in size_of(picture))
+    return resize(picture, (width, height)).copy()
+
+
+def draw_road(picture: Picture, road: Road) -> Picture:
+    width, height = size = size_of(picture)
+    free = cv2.resize(road.free.view(np.uint8) * np.uint8(255), size) > 127
+    tinted = picture.copy()
+    for mask, colour in ((free, FREE_GREEN), (road.mask(size), ROAD_BLUE)):
+        cv2.add(cv2.convertScaleAbs(picture, alpha=0.65), np.multiply((*colour, 0), 0.35), tinted, mask.view(np.uint8))
+    for branch in road.branches:
+        for columns, colour, weight in ((branch.left, WHITE, 1), (branch.right, WHITE, 1), (branch.centre, YELLOW, 2)):
+            points = (np.stack([columns, branch.rows], axis=1) * size).astype(np.int32)
+            cv2.polylines(tinted, [points], False, colour, weight, cv2.LINE_AA)
+    if road.centre is not None:
+        ahead, centre = (width // 2, int(LOOK_AHEAD * height)), (int(road.centre * width), int(LOOK_AHEAD * height))
+        cv2.line(tinted, ahead, centre, WHITE, 1, cv2.LINE_AA)
+        cv2.drawMarker(tinted, ahead, WHITE, cv2.MARKER_CROSS, 10)
+        cv2.circle(tinted, centre, 5, YELLOW, cv2.FILLED, cv2.LINE_AA)
+    return tinted
+
+
+def draw_label(picture: Picture, text: str) -> Picture:
+    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.55, 1)
+    cv2.rectangle(picture, (0, 0), (width + 12, height + 14), BLACK, cv2.FILLED)
+    cv2.putText(picture, text, (6, height + 6), cv2.FONT_HERSHEY_SIMPLEX, 0.55, WHITE, 1, cv2.LINE_AA)
+    return picture

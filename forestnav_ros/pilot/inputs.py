@@ -1,0 +1,108 @@
+"""The newest reading of each input, and whether they are all fit to drive on."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from forestnav_ros.pilot.readings import Goal, Joystick, Odometry, RoadLines, SpeedLimit
+from forestnav_ros.pilot.settings import PilotSettings
+from forestnav_ros.road.ground import Patch
+from forestnav_ros.steering.classifier import Steering
+from forestnav_ros.vision.body import Imu
+from forestnav_ros.vision.health import Blindness
+
+T = TypeVar("T")
+GOAL_TIMEOUT_S = 2.0
+
+
+@dataclass
+class Slot(Generic[T]):
+    name: str
+    timeout: float
+    value: T | None = None
+    time: float | None = None
+    valid: bool = True
+
+    def put(self, value: T, time: float, valid: bool = True) -> None:
+        self.value, self.time, self.valid = value if valid else None, time, valid
+
+    def problem(self, now: float) -> str | None:
+        """An input that has never spoken has none: the robot may not have it."""
+        if self.time is None:
+            return None
+        if not self.valid:
+            return f"{self.name} is not a valid number"
+        if self.time - now > self.timeout:
+            return f"{self.name} is stamped in the future: check the clocks and use_sim_time"
+        return f"{self.name} is stale" if now - self.time > self.timeout else None
+
+
+def finite(*numbers: float) -> bool:
+    return math.isfinite(sum(numbers))
+
+
+class Inputs:
+    def __init__(self, settings: PilotSettings) -> None:
+        self._corridor = settings.corridor
+        self.steering: Slot[Steering | Blindness] = Slot("steering", settings.timeout)
+        self.road: Slot[RoadLines] = Slot("the road centre", settings.timeout)
+        self.ground: Slot[Patch] = Slot("free ground", settings.timeout)
+        self.odometry: Slot[Odometry] = Slot("odometry", settings.timeout)
+        self.imu: Slot[Imu] = Slot("the IMU", settings.timeout)
+        self.joystick: Slot[Joystick] = Slot("the joystick", settings.timeout)
+        self.goal: Slot[Goal] = Slot("the goal", GOAL_TIMEOUT_S)
+        self.speed_limit: Slot[SpeedLimit] = Slot("the speed limit", math.inf)
+        self._sight: tuple[Slot[Any], ...] = (self.steering, self.road, self.ground)
+
+    def put(self, reading: object, time: float) -> bool:
+        """Returns whether the reading is valid."""
+        slot: Any
+        match reading:
+            case Steering(probabilities=values):
+                slot, valid = self.steering, finite(values.sum()) and values.max() > 0
+            case Blindness():
+                slot, valid = self.steering, True
+            case RoadLines(lines):
+                slot, valid = self.road, all(len(line) and np.isfinite(line).all() for line in lines)
+            case Patch():
+                slot, valid = self.ground, finite(*reading.origin, reading.resolution) and reading.resolution > 0
+            case Odometry(x, y, yaw):
+                slot, valid = self.odometry, finite(x, y, yaw)
+            case Imu():
+                slot, valid = self.imu, reading.finite
+            case Joystick(axes):
+                slot, valid = self.joystick, finite(*axes)
+            case Goal(x, y, uncertainty):
+                slot, valid = self.goal, finite(x, y, uncertainty)
+            case SpeedLimit(value):
+                slot, valid = self.speed_limit, finite(value) and value >= 0
+            case _:
+                raise TypeError(f"the pilot has no input for {type(reading).__name__}")
+        slot.put(reading, time, bool(valid))
+        return bool(valid)
+
+    @property
+    def frame_stamp(self) -> float | None:
+        """Of the newest frame that every camera-fed part has answered."""
+        times = [slot.time for slot in self._sight if slot.time is not None]
+        return min(times) if len(times) == len(self._sight) else None
+
+    def problem(self, now: float) -> str | None:
+        """Why the rover may not drive itself just now."""
+        if all(slot.time is None for slot in self._sight):
+            return "no frames yet"
+        if all(slot.time is not None and now - slot.time > slot.timeout for slot in self._sight):
+            return "frames have stopped, or are stamped by a clock that is behind"
+        for slot in self._sight:
+            if slot.time is None:
+                return f"{slot.name} has not been heard"
+        for slot in (*self._sight, self.odometry, self.imu, self.goal, self.speed_limit):
+            if problem := slot.problem(now):
+                return problem
+        if isinstance(self.steering.value, Blindness):
+            return self.steering.value.value
+        if self.goal.value and 2 * self.goal.value.uncertainty > self._corridor:
+            return "the position is too uncertain for the route's corridor"
+        return None

@@ -1,0 +1,162 @@
+"""The pilot. Its order is: stop, manual override, avoid, follow the road, head for the goal."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from forestnav_ros.pilot.belief import Belief
+from forestnav_ros.pilot.driving import BoxedIn, Driving, Surroundings
+from forestnav_ros.pilot.grid import GroundGrid
+from forestnav_ros.pilot.inputs import Inputs
+from forestnav_ros.pilot.pushing import Pushing
+from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, State
+from forestnav_ros.pilot.safety import EMERGENCY_STOP, Safety
+from forestnav_ros.pilot.settings import PilotSettings
+from forestnav_ros.pilot.track import Track
+from forestnav_ros.pilot.velocity import from_joystick, within_limits
+from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
+from forestnav_ros.robot import Robot
+from forestnav_ros.steering.actions import Action
+from forestnav_ros.steering.classifier import Steering
+from forestnav_ros.vision.body import Body, Imu, Transform
+
+FIRST_STEP_S = 0.05
+
+
+class Pilot:
+    """`feed` it each reading, and `decide` after each frame and at least 20 times a second."""
+
+    def __init__(self, robot: Robot, settings: PilotSettings) -> None:
+        self._robot, self._settings = robot, settings
+        self.inputs, self.grid = Inputs(settings), GroundGrid()
+        self._safety, self._body, self._track = Safety(robot, settings), Body(robot), Track()
+        self._pushing, self._driving = Pushing(settings), Driving(robot, settings)
+        self._belief = Belief(settings.smoothing)
+        self._deadman, self._buttons = False, Joystick((), (1,) * 64)
+        self._frame_stamp: float | None = None
+        self._last, self._last_time = Decision(State.DISARMED, Action.STOP, ""), -math.inf
+
+    def feed(self, reading: object, time: float) -> None:
+        """`time` is the frame's stamp for what was seen in a frame, and the time of arrival for all else."""
+        if isinstance(reading, EmergencyStop):
+            self._safety.watch_stop(reading.pressed)
+        elif isinstance(reading, Transform):
+            self._body.feed(reading, time)
+        elif self.inputs.put(reading, time):
+            match reading:
+                case Steering():
+                    self._belief.add(reading, time)
+                case Patch():
+                    self._remember(reading, time)
+                case Odometry():
+                    self._move(reading, time)
+                case Imu():
+                    self._body.feed(reading, time)
+                    self._safety.watch_tilt(self._body.tilt)
+        if isinstance(reading, Joystick):
+            self._press(reading)
+
+    def arm(self) -> str | None:
+        """Returns why not, if it is refused."""
+        if self._safety.fault:
+            self.grid.clear()  # Whoever arms it may have carried it elsewhere.
+        return self._safety.arm()
+
+    def disarm(self) -> None:
+        self._safety.disarm()
+
+    def decide(self, now: float) -> Decision:
+        manual = self._deadman and self._robot.platform == "driven"
+        hold = self.inputs.joystick.problem(now) if manual else self._hold(now)
+        self._safety.watch_hold(hold, now)
+        if manual and not hold and self._safety.fault != EMERGENCY_STOP:
+            decision = self._obey(now)
+        elif not self._safety.armed:
+            decision = self._stopped()
+        elif hold:
+            decision = Decision(State.HOLD, Action.STOP, hold)
+        else:
+            decision = self._steer(now)
+        if decision.action in (Action.STOP, Action.FAULT) or decision.state is State.MANUAL:
+            self._forget()
+        if self._safety.fault and not self._safety.drives_motors:
+            self.arm()
+        self._last, self._last_time = decision, now
+        return decision
+
+    def _hold(self, now: float) -> str | None:
+        hold, patch = self.inputs.problem(now), self.inputs.ground.value
+        if not hold and patch and self._robot.platform == "driven" and (patch.cells == UNKNOWN).all():
+            return "the camera sees no ground nearby: check its height and pitch"
+        return hold
+
+    def _stopped(self) -> Decision:
+        if self._safety.fault:
+            return Decision(State.FAULT, Action.FAULT, self._safety.fault)
+        return Decision(State.DISARMED, Action.STOP, "not armed: call pilot/arm or press the arm button")
+
+    def _obey(self, now: float) -> Decision:
+        step = min(max(now - self._last_time, 0), self._settings.timeout)
+        wanted = from_joystick(self._buttons, self._robot.limits, self._settings)
+        return within_limits(wanted, self._last, step, self._robot.limits, None)
+
+    def _steer(self, now: float) -> Decision:
+        """Runs on the frames' own stamps, so that a decision does not depend on when its inputs arrived."""
+        stamp, last_stamp, patch = self.inputs.frame_stamp, self._frame_stamp, self.inputs.ground.value
+        assert stamp is not None and patch and self.inputs.road.value
+        if stamp == last_stamp:
+            return self._last
+        self._frame_stamp = stamp
+        if not self._belief.confidence and isinstance(self.inputs.steering.value, Steering):
+            self._belief.add(self.inputs.steering.value, stamp)
+        if self._robot.platform == "pushed":
+            return self._pushing.decide(self._belief, self.inputs.goal.value, stamp)
+
+        step = FIRST_STEP_S if last_stamp is None else min(max(stamp - last_stamp, 0), self._settings.timeout)
+        pose = self.inputs.odometry.value
+        seen, blocked = patch.centres(patch.cells != UNKNOWN), patch.centres(patch.cells == BLOCKED)
+        around = Surroundings(
+            belief=self._belief,
+            lines=self.inputs.road.value.lines,
+            obstacles=np.vstack([blocked, self.grid.obstacles(pose)]) if pose else blocked,
+            blind=float(seen[:, 0].min()) + 2 * patch.resolution - self._robot.footprint.length / 2,
+            goal=self.inputs.goal.value,
+            may_reverse=self._track.may_reverse(now),
+        )
+        if pose:
+            self._safety.watch_progress(pose, max(abs(self._last.speed), abs(self._last.turn_rate)), step)
+        try:
+            wanted = self._driving.decide(around, step)
+        except BoxedIn as boxed_in:
+            self._safety.trip(f"stuck: {boxed_in}")
+        if not self._safety.armed:
+            return self._stopped()
+        last = self._last if self._last.speed >= 0 or around.may_reverse else replace(self._last, speed=0.0)
+        return within_limits(wanted, last, step, self._robot.limits, self.inputs.speed_limit.value)
+
+    def _forget(self) -> None:
+        """After a stop, nothing of the last turn carries over."""
+        if self._frame_stamp is not None or self._belief.confidence:
+            self._belief, self._driving = Belief(self._settings.smoothing), Driving(self._robot, self._settings)
+        self._frame_stamp = None
+        self._pushing.interrupt()
+
+    def _remember(self, patch: Patch, stamp: float) -> None:
+        if self.inputs.odometry.value:
+            self.grid.add(patch, self._track.pose_at(stamp))
+
+    def _move(self, pose: Odometry, now: float) -> None:
+        if self._track.jumps_to(pose):
+            self._track = Track()
+            self.grid.clear()
+        self._track.add(pose, now)
+
+    def _press(self, joystick: Joystick) -> None:
+        """A button that is already down when the pilot starts arms nothing."""
+        settings, before, self._buttons = self._settings, self._buttons, joystick
+        self._deadman = joystick.pressed(settings.deadman_button)
+        if joystick.pressed(settings.disarm_button):
+            self.disarm()
+        elif joystick.pressed(settings.arm_button) and not before.pressed(settings.arm_button):
+            self.arm()

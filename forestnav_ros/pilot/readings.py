@@ -1,0 +1,96 @@
+"""What the pilot is told, beside the steering classifier's answer and the ground patch, and what it decides."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from forestnav_ros.steering.actions import Action
+from forestnav_ros.vision.pixels import Array
+
+
+@dataclass(frozen=True)
+class RoadLines:
+    lines: list[Array]
+    """Each branch's centre, near to far, in metres in the base frame."""
+
+
+@dataclass(frozen=True)
+class Odometry:
+    x: float
+    y: float
+    yaw: float
+
+    def _rotation(self) -> Array:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return np.array([[cos, -sin], [sin, cos]])
+
+    def to_world(self, points: Array) -> Array:
+        return np.asarray(points @ self._rotation().T + (self.x, self.y))
+
+    def to_base(self, points: Array) -> Array:
+        return np.asarray((points - (self.x, self.y)) @ self._rotation())
+
+    def apart(self, other: "Odometry") -> tuple[float, float]:
+        """Distance and angle."""
+        return math.hypot(self.x - other.x, self.y - other.y), abs(math.remainder(self.yaw - other.yaw, math.tau))
+
+
+@dataclass(frozen=True)
+class Goal:
+    """In the base frame, in metres."""
+
+    x: float
+    y: float
+    uncertainty: float = 0.0
+    """Standard deviation of the rover's position."""
+
+    @property
+    def bearing(self) -> float:
+        return math.atan2(self.y, self.x)
+
+
+@dataclass(frozen=True)
+class SpeedLimit:
+    value: float
+    """As in Nav2, zero lifts the limit."""
+    percentage: bool
+
+
+@dataclass(frozen=True)
+class Joystick:
+    axes: tuple[float, ...]
+    buttons: tuple[int, ...]
+
+    def axis(self, number: int) -> float:
+        return min(max(self.axes[number], -1.0), 1.0) if number < len(self.axes) else 0.0
+
+    def pressed(self, number: int) -> bool:
+        return number < len(self.buttons) and bool(self.buttons[number])
+
+
+@dataclass(frozen=True)
+class EmergencyStop:
+    pressed: bool
+
+
+class State(StrEnum):
+    DISARMED = "disarmed"
+    FAULT = "fault"
+    HOLD = "hold"
+    MANUAL = "manual"
+    AVOID = "avoid"
+    FOLLOW_ROAD = "follow_road"
+    HEAD_FOR_GOAL = "head_for_goal"
+    GO_STRAIGHT = "go_straight"
+
+
+@dataclass(frozen=True)
+class Decision:
+    state: State
+    action: Action
+    """What the rings show."""
+    reason: str
+    speed: float = 0.0
+    turn_rate: float = 0.0

@@ -1,0 +1,46 @@
+"""Where the rover has just been."""
+
+from collections import deque
+
+import numpy as np
+
+from forestnav_ros.pilot.readings import Odometry
+
+CRUMB_SPACING = 0.02
+TRAIL_LENGTH = 1.0
+TRAIL_AGE_S = 30.0
+STEP_BACK = 0.1
+ON_TRAIL = 0.03
+JUMP = 1.0
+
+
+class Track:
+    def __init__(self) -> None:
+        self._poses: deque[tuple[float, Odometry]] = deque(maxlen=200)
+        self._crumbs: deque[tuple[float, float, float]] = deque(maxlen=round(TRAIL_LENGTH / CRUMB_SPACING))
+
+    def jumps_to(self, pose: Odometry) -> bool:
+        """As when a motor driver restarts its odometry."""
+        return bool(self._poses) and max(pose.apart(self._poses[-1][1])) > JUMP
+
+    def add(self, pose: Odometry, now: float) -> None:
+        self._poses.append((now, pose))
+        if self._crumbs:
+            along, aside = pose.to_base(np.array(self._crumbs[-1][1:]))
+            if along > 0:
+                self._crumbs.pop()  # Backing up uses the trail up, so it cannot be extended in reverse.
+            if along > -CRUMB_SPACING and abs(aside) < JUMP:
+                return
+        self._crumbs.append((now, pose.x, pose.y))
+
+    def pose_at(self, time: float) -> Odometry:
+        """The last one known by then."""
+        return next((pose for heard, pose in reversed(self._poses) if heard <= time), self._poses[0][1])
+
+    def may_reverse(self, now: float) -> bool:
+        """Whether the next step straight back is over ground that the rover has just driven."""
+        recent = np.array([(x, y) for time, x, y in self._crumbs if 0 <= now - time < TRAIL_AGE_S]).reshape(-1, 2)
+        if not len(recent):
+            return False
+        along, aside = self._poses[-1][1].to_base(recent).T
+        return bool(((along < -STEP_BACK) & (along > -3 * STEP_BACK) & (np.abs(aside) < ON_TRAIL)).any())

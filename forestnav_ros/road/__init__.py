@@ -1,0 +1,1 @@
+"""Road and free ground from a single picture."""

@@ -1,0 +1,55 @@
+"""The whole stack in one loop, for the drivers that have no topics between its parts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from forestnav_ros.parameters import Parameters
+from forestnav_ros.pilot.pilot import Pilot
+from forestnav_ros.pilot.readings import Decision, RoadLines
+from forestnav_ros.road.extractor import Road
+from forestnav_ros.road.ground import see_ground
+from forestnav_ros.robot import Robot
+from forestnav_ros.steering.classifier import Steering
+from forestnav_ros.vision.body import Body, Imu, Transform
+from forestnav_ros.vision.camera import Lens
+from forestnav_ros.vision.health import CameraHealth
+from forestnav_ros.vision.pixels import Picture, size_of
+
+
+@dataclass(frozen=True)
+class Result:
+    steering: Steering
+    road: Road
+    decision: Decision
+
+
+class Stack:
+    def __init__(self, robot: Robot, parameters: Parameters, lap: Callable[[str], None] = lambda stage: None) -> None:
+        """`lap` is called as each stage ends, for a driver that wants to time them."""
+        self.classify, self.extract = parameters.steering_classifier.load(), parameters.road_centre.load()
+        self.body, self.pilot = Body(robot), Pilot(robot, parameters.pilot)
+        self._health, self._lap = CameraHealth(), lap
+
+    def feed(self, reading: object, now: float) -> None:
+        """Any reading but a frame."""
+        if isinstance(reading, Lens | Transform | Imu):
+            self.body.feed(reading, now)
+        if not isinstance(reading, Lens):
+            self.pilot.feed(reading, now)
+
+    def step(self, picture: Picture, stamp: float, frame_id: str = "") -> Result:
+        steering = self.classify(picture)
+        self.pilot.feed(self._health.check(picture, stamp) or steering, stamp)
+        self._lap("steering")
+
+        camera = self.body.camera(frame_id, size_of(picture))
+        road = self.extract(picture, camera)
+        self.pilot.feed(RoadLines([branch.line for branch in road.branches]), stamp)
+        self._lap("road centre")
+
+        self.pilot.feed(see_ground(road.free, camera), stamp)
+        self._lap("ground grid")
+
+        decision = self.pilot.decide(stamp)
+        self._lap("pilot")
+        return Result(steering, road, decision)

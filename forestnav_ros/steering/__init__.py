@@ -1,0 +1,1 @@
+"""One of four actions from a single picture."""

@@ -1,0 +1,59 @@
+"""Every topic, with its type, QoS and rate. Names are relative, so that namespaces work, unless ROS fixes them."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Qos(Enum):
+    """Publishers are always reliable, so that every kind of subscriber hears them."""
+
+    NEWEST = "best effort, depth 1"
+    SENSOR = "best effort, depth 10"
+    RELIABLE = "reliable, depth 10"
+    LATCHED = "reliable, transient local"
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    type: str
+    qos: Qos
+    rate: str
+    meaning: str
+
+
+FRAME = "each frame"
+
+IMAGE = Topic("camera/image_raw", "sensor_msgs/Image", Qos.NEWEST, FRAME, "Any size and common encoding.")
+COMPRESSED = Topic(f"{IMAGE.name}/compressed", "sensor_msgs/CompressedImage", Qos.NEWEST, FRAME, "JPEG or PNG.")
+CAMERA_INFO = Topic("camera/camera_info", "sensor_msgs/CameraInfo", Qos.NEWEST, FRAME, "Wins over the profile's view.")
+TF_STATIC = Topic("/tf_static", "tf2_msgs/TFMessage", Qos.LATCHED, "once", "Wins over the profile's mounts.")
+IMU = Topic("imu/data", "sensor_msgs/Imu", Qos.SENSOR, "≥ 10 Hz", "For tilt, and to steady the ground projection.")
+ODOMETRY = Topic("odom", "nav_msgs/Odometry", Qos.SENSOR, "≥ 5 Hz", "Moves the ground grid; shows being stuck.")
+JOINTS = Topic("joint_states", "sensor_msgs/JointState", Qos.SENSOR, "50 Hz", "The wheels' angles and speeds.")
+TF = Topic("/tf", "tf2_msgs/TFMessage", Qos.RELIABLE, "50 Hz", "From the encoders, with publish_tf.")
+GPS = Topic("gps/fix", "sensor_msgs/NavSatFix", Qos.SENSOR, "any", "Recorded.")
+JOY = Topic("joy", "sensor_msgs/Joy", Qos.SENSOR, "≥ 5 Hz", "Manual override, arming and disarming.")
+EMERGENCY_STOP = Topic("emergency_stop", "std_msgs/Bool", Qos.RELIABLE, "any", "True is a fault. Heard with any QoS.")
+GOAL = Topic("goal", "geometry_msgs/PoseWithCovarianceStamped", Qos.SENSOR, "≥ 1 Hz", "Where to go, in the base frame.")
+SPEED_LIMIT = Topic("speed_limit", "nav2_msgs/SpeedLimit", Qos.RELIABLE, "any", "Caps the speed; zero lifts the cap.")
+
+STEERING = Topic("steering/action", "vision_msgs/Classification", Qos.RELIABLE, FRAME, "Actions, likeliest first.")
+ROAD_BRANCHES = Topic(
+    "road/branches", "sensor_msgs/PointCloud2", Qos.RELIABLE, FRAME, "Every branch's centre and edges."
+)
+ROAD_CENTRE = Topic("road/centre_line", "nav_msgs/Path", Qos.RELIABLE, FRAME, "The branch that leads straightest on.")
+ROAD_OFFSET = Topic("road/offset", "geometry_msgs/PoseStamped", Qos.RELIABLE, FRAME, "Its offset and heading error.")
+ROAD_MASK = Topic("road/mask", "sensor_msgs/Image", Qos.NEWEST, FRAME, "mono8, at the frame's size.")
+GROUND_SEEN = Topic("ground/seen", "nav_msgs/OccupancyGrid", Qos.RELIABLE, FRAME, "Free and blocked in this frame.")
+GROUND_GRID = Topic("ground/grid", "nav_msgs/OccupancyGrid", Qos.RELIABLE, "1 Hz", "Remembered, with odometry.")
+DECISION = Topic("pilot/decision", "diagnostic_msgs/DiagnosticArray", Qos.RELIABLE, "≥ 10 Hz", "Action and reason.")
+CMD_VEL = Topic("cmd_vel", "geometry_msgs/Twist", Qos.RELIABLE, "≥ 10 Hz", "Or TwistStamped. Driven platform only.")
+PREVIEW_VEL = Topic("preview/cmd_vel", "geometry_msgs/Twist", Qos.RELIABLE, "≥ 10 Hz", "Takes its place in replay.")
+STEERING_OVERLAY = Topic("steering/overlay", "sensor_msgs/Image", Qos.NEWEST, FRAME, "The action, on the frame.")
+ROAD_OVERLAY = Topic("road/overlay", "sensor_msgs/Image", Qos.NEWEST, FRAME, "Masks, edges and centres, on the frame.")
+RECORDING = Topic("recorder/recording", "std_msgs/Bool", Qos.RELIABLE, "10 Hz", "Frames are reaching the disk.")
+RINGS = Topic("indicator/image", "sensor_msgs/Image", Qos.NEWEST, "10 Hz", "A drawing of the rings.")
+DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/DiagnosticArray", Qos.RELIABLE, "1 Hz", "Each node's health.")
+
+ALL = [value for value in list(globals().values()) if isinstance(value, Topic)]

@@ -1,0 +1,1 @@
+"""What every camera-fed part shares: frames, networks and ground geometry."""

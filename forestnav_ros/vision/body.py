@@ -1,0 +1,128 @@
+"""Where the sensors sit and how the chassis leans. Calibration and static transforms win over the robot profile."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from forestnav_ros.robot import Orientation, Robot
+from forestnav_ros.vision.camera import Camera, Lens
+from forestnav_ros.vision.pixels import Array, Size
+from forestnav_ros.vision.rotations import FROM_OPTICAL, UP, about, from_degrees, righting
+
+GRAVITY_SETTLES_S = 1.0
+SLOPE_SETTLES_S = 2.0
+LONGEST_STEP_S = 0.1
+MIN_CAMERA_HEIGHT = 0.02
+
+
+@dataclass(frozen=True)
+class Transform:
+    parent: str
+    child: str
+    matrix: Array
+    """4x4, from the child's frame to the parent's."""
+
+
+@dataclass(frozen=True)
+class Imu:
+    frame: str
+    orientation: Array | None
+    turn_rates: Array
+    acceleration: Array
+
+    @property
+    def finite(self) -> bool:
+        parts = (self.turn_rates, self.acceleration, self.orientation)
+        return all(part is None or math.isfinite(part.sum()) for part in parts)
+
+
+def _rotation(mount: Orientation) -> Array:
+    return from_degrees(mount.roll_deg, mount.pitch_deg, mount.yaw_deg)
+
+
+class Body:
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+        self._imu_mount, self._camera_mount = _rotation(robot.imu), _rotation(robot.camera) @ FROM_OPTICAL
+        self._lens: Lens | None = None
+        self._transforms: dict[str, Transform] = {}
+        self._poses: dict[str, Array | None] = {}
+        self._attitude: Array | None = None
+        self._slope, self._imu_time = UP, 0.0
+        self._cameras: dict[tuple[str, Size], Camera] = {}
+
+    def feed(self, reading: Lens | Transform | Imu, now: float) -> None:
+        match reading:
+            case Lens() if reading != self._lens:
+                self._lens = reading
+            case Transform() if np.isfinite(reading.matrix).all():
+                self._transforms[reading.child] = reading
+                self._poses.clear()
+                self._attitude = None
+            case Imu() if reading.finite:
+                self._lean(reading, now)
+            case _:
+                return
+        self._cameras.clear()
+
+    @property
+    def tilt(self) -> float:
+        """From upright, in radians."""
+        return 0.0 if self._attitude is None else math.acos(min(max(self._attitude[2, 2], -1), 1))
+
+    def camera(self, frame: str, size: Size) -> Camera:
+        """The camera that takes pictures in `frame`, as it stands over the ground just now."""
+        if (frame, size) not in self._cameras:
+            mount = self._robot.camera
+            rotation, position = self._camera_mount, np.array([mount.forward, mount.left, mount.height])
+            if (pose := self.camera_pose(frame)) is not None:
+                rotation, position = pose[:3, :3], pose[:3, 3]
+            if self._attitude is not None:
+                rotation = righting(self._slope @ self._attitude) @ rotation
+            lens = self._lens or Lens.from_fov(mount.fov_deg, size)
+            self._cameras = {(frame, size): Camera(lens, rotation, position)}
+        return self._cameras[frame, size]
+
+    def camera_pose(self, frame: str) -> Array | None:
+        """Of the optical frame over the ground, if the static transforms give one that can be right."""
+        pose, ground = self._pose(frame), self._pose("base_footprint")
+        if pose is None:
+            return None
+        pose = pose.copy()
+        pose[2, 3] += self._robot.footprint.base_height if ground is None else -ground[2, 3]
+        if pose[2, 2] > max(0, -pose[2, 1]):  # Its z is up, so it is the camera's link and not its optical frame.
+            pose[:3, :3] = pose[:3, :3] @ FROM_OPTICAL
+        return pose if pose[2, 3] >= MIN_CAMERA_HEIGHT else None
+
+    def _pose(self, frame: str) -> Array | None:
+        """In the base frame."""
+        if frame not in self._poses:
+            (root, pose), (base_root, base) = self._to_root(frame), self._to_root(self._robot.frames.base)
+            joined = root == base_root and frame != self._robot.frames.base
+            self._poses[frame] = np.linalg.solve(base, pose) if joined else None
+        return self._poses[frame]
+
+    def _to_root(self, frame: str) -> tuple[str, Array]:
+        pose, links = np.eye(4), dict(self._transforms)
+        while link := links.pop(frame, None):
+            frame, pose = link.parent, link.matrix @ pose
+        return frame, pose
+
+    def _lean(self, imu: Imu, now: float) -> None:
+        """Tracks the attitude, and the slope as its slow average: only a jolt off the slope moves the picture."""
+        pose = self._pose(imu.frame)
+        mount = np.eye(3) if imu.frame == self._robot.frames.base else self._imu_mount if pose is None else pose[:3, :3]
+        step, first = min(max(now - self._imu_time, 0), LONGEST_STEP_S), self._attitude is None
+        gravity = mount @ imu.acceleration
+        if imu.orientation is not None:
+            attitude = imu.orientation @ mount.T
+        elif self._attitude is not None:
+            turned = self._attitude @ about(mount @ imu.turn_rates * step)
+            attitude = righting(turned @ gravity, step / GRAVITY_SETTLES_S) @ turned
+        elif gravity.any():
+            attitude = righting(gravity)
+        else:
+            return
+        self._slope = self._slope + (attitude[:, 2] - self._slope) * (1 if first else step / SLOPE_SETTLES_S)
+        self._attitude, self._imu_time = attitude, now

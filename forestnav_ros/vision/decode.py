@@ -1,0 +1,89 @@
+"""ROS image messages to pictures, for rclpy's messages and a bag's alike."""
+
+import io
+import warnings
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from forestnav_ros.errors import FrameError
+from forestnav_ros.vision.pixels import Picture
+
+MAX_PIXELS = 64_000_000
+
+# ROS names a Bayer pattern by its first two rows; OpenCV by the second and third pixels of its second row.
+_BAYER = {
+    "rggb": cv2.COLOR_BayerBG2BGR,
+    "bggr": cv2.COLOR_BayerRG2BGR,
+    "gbrg": cv2.COLOR_BayerGR2BGR,
+    "grbg": cv2.COLOR_BayerGB2BGR,
+}
+_LAYOUTS: dict[str, tuple[int, int | None]] = {
+    "bgr": (3, None),
+    "rgb": (3, cv2.COLOR_RGB2BGR),
+    "bgra": (4, cv2.COLOR_BGRA2BGR),
+    "rgba": (4, cv2.COLOR_RGBA2BGR),
+    "mono": (1, cv2.COLOR_GRAY2BGR),
+    **{f"bayer_{pattern}": (1, conversion) for pattern, conversion in _BAYER.items()},
+}
+ENCODINGS: dict[str, tuple[int, int, int | None]] = {
+    **{f"{name}{bits}": (bits // 8, *layout) for name, layout in _LAYOUTS.items() for bits in (8, 16)},
+    **{f"8uc{_LAYOUTS[name][0]}": (1, *_LAYOUTS[name]) for name in ("mono", "bgr", "bgra")},
+    **dict.fromkeys(("yuv422", "uyvy"), (1, 2, cv2.COLOR_YUV2BGR_UYVY)),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), (1, 2, cv2.COLOR_YUV2BGR_YUY2)),
+}
+"""Bytes per channel, channels per pixel, and the conversion to BGR."""
+
+
+def is_depth(message: Any) -> bool:
+    named = (message.format if hasattr(message, "format") else message.encoding).lower()
+    return bool(named.startswith(("16uc1", "32fc1"))) or "compresseddepth" in named
+
+
+def decode_image(message: Any) -> Picture:
+    """Takes a `sensor_msgs/Image` or a `sensor_msgs/CompressedImage`."""
+    if is_depth(message):
+        raise FrameError("this is a depth image, not a camera picture")
+    return decode_compressed(message.data) if hasattr(message, "format") else _decode_raw(message)
+
+
+def decode_compressed(data: Any) -> Picture:
+    """The bytes alone decide the shape, since publishers fill in `format` loosely."""
+    buffer = np.frombuffer(data, np.uint8)
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(buffer.data)) as header:
+            _check_size(*header.size)
+        picture = cv2.imdecode(buffer, cv2.IMREAD_COLOR)
+    except Image.DecompressionBombError as error:
+        raise FrameError(f"the picture is past the limit of {MAX_PIXELS:,} pixels") from error
+    except (OSError, ValueError, cv2.error):
+        picture = None
+    if picture is None:
+        raise FrameError(f"its {len(buffer)} bytes are not a whole JPEG, PNG or other known picture")
+    return picture
+
+
+def _check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MAX_PIXELS:
+        raise FrameError(f"a picture of {width}x{height} is outside the limits of 1 to {MAX_PIXELS:,} pixels")
+
+
+def _decode_raw(message: Any) -> Picture:
+    width, height, step, encoding = message.width, message.height, message.step, message.encoding
+    if encoding.lower() not in ENCODINGS:
+        raise FrameError(f"the encoding {encoding!r} is not supported")
+    _check_size(width, height)
+    depth, channels, conversion = ENCODINGS[encoding.lower()]
+    data, row = np.frombuffer(message.data, np.uint8), width * channels * depth
+    if step < row:
+        raise FrameError(f"step is {step}, but a row of {width} {encoding} pixels takes {row} bytes")
+    if len(data) < height * step:
+        raise FrameError(f"data has {len(data)} bytes, but height {height} x step {step} is {height * step}")
+    high_byte = 0 if message.is_bigendian else depth - 1
+    pixels = data[: height * step].reshape(height, step)[:, high_byte:row:depth].reshape(height, width, channels)
+    try:
+        return np.ascontiguousarray(pixels) if conversion is None else cv2.cvtColor(pixels, conversion)
+    except cv2.error as error:
+        raise FrameError(f"{width}x{height} is not a possible size for {encoding}") from error

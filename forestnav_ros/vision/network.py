@@ -1,0 +1,81 @@
+"""A LiteRT file that takes one picture, whatever its layout and number type."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from forestnav_ros.errors import ModelError
+from forestnav_ros.vision.pixels import Array, Picture, Size, network_pixels
+
+FORMAT_VERSION = 1
+
+
+def signature_for(job: str) -> str:
+    """Our files carry their job and format version as the name of their LiteRT signature."""
+    return f"forestnav_{job}_v{FORMAT_VERSION}"
+
+
+class Network:
+    """Feeds it RGB in 0..1, quantised as the file asks, and gives its outputs as floats without the batch axis."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._interpreter = _load(path)
+        inputs = self._interpreter.get_input_details()
+        shape = tuple(inputs[0]["shape"].tolist()) if len(inputs) == 1 else ()
+        if len(shape) != 4 or shape[0] != 1 or 3 not in (shape[1], shape[3]):
+            found = [tuple(details["shape"].tolist()) for details in inputs]
+            raise ModelError(f"{path} takes {found}, but one RGB picture is (1, height, width, 3)")
+        self.channels_last = shape[3] == 3
+        self.size: Size = (shape[2], shape[1]) if self.channels_last else (shape[3], shape[2])
+        self._input, self._levels = inputs[0]["index"], _input_levels(inputs[0])
+        outputs = self._interpreter.get_output_details()
+        self._outputs = [(details["index"], *details["quantization"]) for details in outputs]
+        self.output_shapes = [tuple(details["shape"].tolist()) for details in outputs]
+
+    def wrong_outputs(self, job: str, expected: str) -> ModelError:
+        found = " and ".join(map(str, self.output_shapes))
+        return ModelError(f"{self.path} gives {found}, but a {job} model gives {expected}")
+
+    def tensor(self, picture: Picture) -> Array:
+        values = cv2.LUT(network_pixels(picture, self.size), self._levels)
+        return (values if self.channels_last else np.ascontiguousarray(values.transpose(2, 0, 1)))[None]
+
+    def __call__(self, picture: Picture) -> list[Array]:
+        self._interpreter.set_tensor(self._input, self.tensor(picture))
+        self._interpreter.invoke()
+        outputs = []
+        for index, scale, zero in self._outputs:
+            values = self._interpreter.get_tensor(index)[0].astype(np.float32)
+            outputs.append((values - zero) * scale if scale else values)
+        return outputs
+
+
+def _load(path: Path) -> Any:
+    if not path.is_file():
+        raise ModelError(f"there is no model file at {path}")
+    try:
+        interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+        interpreter.allocate_tensors()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ModelError(f"{path} is not a LiteRT (.tflite) model that can be run: {error}") from error
+    for name in interpreter.get_signature_list():
+        if (ours := re.fullmatch(r"forestnav_\w+_v(\d+)", name)) and int(ours[1]) > FORMAT_VERSION:
+            raise ModelError(
+                f"{path} has format {ours[1]}, and this forestnav reads up to {FORMAT_VERSION}; upgrade it"
+            )
+    return interpreter
+
+
+def _input_levels(details: dict[str, Any]) -> Array:
+    """What each of a picture's 256 levels becomes."""
+    dtype, (scale, zero) = details["dtype"], details["quantization"]
+    levels = np.arange(256) / 255
+    if np.issubdtype(dtype, np.integer):
+        limits = np.iinfo(dtype)
+        levels = np.clip(np.round(levels / (scale or 1 / 255)) + zero, limits.min, limits.max)
+    return levels.astype(dtype)
