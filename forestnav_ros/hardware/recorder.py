@@ -1,0 +1,97 @@
+"""A recording in progress: a new bag with its conditions beside it, written by a thread so that no sensor waits."""
+
+import itertools
+import queue
+import re
+import shutil
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+
+import yaml
+
+from forestnav_ros.errors import DeviceError
+from forestnav_ros.files import write_whole
+from forestnav_ros.hardware.bag_writer import BagWriter
+from forestnav_ros.hardware.settings import RecorderSettings
+from forestnav_ros.robot import Robot
+from forestnav_ros.topics import Topic
+
+FORMAT_VERSION = 1
+CONDITIONS = "conditions.yaml"
+SYNC_EVERY_S = 0.5
+BACKLOG = 3000
+"""Messages: about ten seconds of every sensor, for an SD card that stalls."""
+TIMES_OF_DAY = {0: "night", 5: "morning", 11: "midday", 14: "afternoon", 18: "evening", 22: "night"}
+
+
+def free_mb(folder: Path) -> float:
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    return shutil.disk_usage(existing).free / 1e6
+
+
+class Recorder:
+    def __init__(self, settings: RecorderSettings, robot: Robot, topics: Sequence[Topic]) -> None:
+        self._settings, self._parent = settings, Path(settings.folder).expanduser()
+        self.stopped, self.dropped, self.synced = "", 0, time.monotonic()
+        self._queue: queue.Queue[tuple[str, int, bytes] | None] = queue.Queue(BACKLOG)
+        self._check_room()
+        try:
+            self.folder = self._new_folder(robot)
+            writer = BagWriter(self.folder, topics)
+        except OSError as error:
+            raise DeviceError(f"cannot record in {self._parent}: {error.strerror}") from error
+        self._thread = threading.Thread(target=self._write, args=[writer])
+        self._thread.start()
+
+    def add(self, topic: str, nanoseconds: int, data: bytes) -> None:
+        try:
+            if not self.stopped:
+                self._queue.put_nowait((topic, nanoseconds, data))
+        except queue.Full:
+            self.dropped += 1
+
+    def close(self) -> None:
+        if not self.stopped:
+            self._queue.put(None)
+        self._thread.join()
+
+    def _check_room(self) -> None:
+        if free_mb(self._parent) < self._settings.keep_free_mb:
+            raise DeviceError(f"the disk that holds {self._parent} has under {self._settings.keep_free_mb} MB free")
+
+    def _new_folder(self, robot: Robot) -> Path:
+        """A Pi with no clock battery can start twice at the same time, so a name that is taken gets a number."""
+        now, settings = datetime.now().astimezone(), self._settings
+        name = "_".join([f"{now:%Y-%m-%d_%H-%M-%S}", *re.findall(r"\w+", settings.site[:40])])
+        self._parent.mkdir(parents=True, exist_ok=True)
+        candidates = (self._parent / (f"{name}-{n}" if n > 1 else name) for n in itertools.count(1))
+        (folder := next(path for path in candidates if not path.exists())).mkdir()
+        conditions = {
+            "format": FORMAT_VERSION,
+            "site": settings.site,
+            "weather": settings.weather,
+            "time_of_day": settings.time_of_day or TIMES_OF_DAY[max(hour for hour in TIMES_OF_DAY if hour <= now.hour)],
+            "started": now.isoformat(timespec="seconds"),
+            "robot": robot.model_dump(),
+        }
+        write_whole(folder / CONDITIONS, yaml.safe_dump(conditions, sort_keys=False, allow_unicode=True))
+        return folder
+
+    def _write(self, writer: BagWriter) -> None:
+        try:
+            with closing(writer):
+                while True:
+                    with suppress(queue.Empty):
+                        if (message := self._queue.get(timeout=SYNC_EVERY_S / 4)) is None:
+                            return
+                        writer.add(*message)
+                    if time.monotonic() - self.synced > SYNC_EVERY_S:
+                        writer.sync()
+                        self.synced = time.monotonic()
+                        self._check_room()
+        except (DeviceError, OSError) as error:
+            self.stopped = f"recording has stopped: {error}"

@@ -1,0 +1,1 @@
+"""The rclpy nodes: a file for each, beside what they share."""

@@ -1,0 +1,100 @@
+"""What every node has: declared parameters, topics from the table, and diagnostics."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from forestnav_ros import topics
+from forestnav_ros.parameters import Parameters
+from forestnav_ros.robot import load_robot
+from forestnav_ros.settings import Settings, limits_of
+from forestnav_ros.topics import Qos, Topic
+
+S = TypeVar("S", bound=Settings)
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+Health = tuple[bytes, str, dict[str, object]]
+"""Level, message and figures."""
+
+
+def message_type(name: str) -> Any:
+    package, _, message = name.partition("/")
+    return getattr(importlib.import_module(f"{package}.msg"), message)
+
+
+def qos_profile(qos: Qos, publishing: bool = False) -> QoSProfile:
+    reliable = publishing or qos in (Qos.RELIABLE, Qos.LATCHED)
+    return QoSProfile(
+        depth={Qos.NEWEST: 1, Qos.LATCHED: 100}.get(qos, 10),
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if qos is Qos.LATCHED else DurabilityPolicy.VOLATILE,
+    )
+
+
+def status(name: str, health: Health) -> DiagnosticStatus:
+    level, message, figures = health
+    values = [KeyValue(key=key, value=f"{v:.4g}" if isinstance(v, float) else str(v)) for key, v in figures.items()]
+    return DiagnosticStatus(level=level, name=name, message=message, hardware_id="forestnav", values=values)
+
+
+class ForestnavNode(Node):
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self._logged = ""
+        self.robot = load_robot(self._declare("robot", "", "A robot profile; empty for config/robot.yaml."))
+        self._diagnostics = self.publisher(topics.DIAGNOSTICS)
+        self.create_timer(1.0, self.report_health)
+
+    def declare_settings(self, kind: type[S]) -> S:
+        values = {
+            name: self._declare(name, field.default, field.description or "", limits_of(field))
+            for name, field in kind.model_fields.items()
+        }
+        # ROS ignores a misspelled parameter. A wildcard file may hold those of our other nodes, and ROS has its own.
+        others = {name for node in Parameters().model_dump().values() for name in node}
+        for name, override in self._parameter_overrides.items():
+            if not (self.has_parameter(name) or name in others or name.startswith("qos_overrides.")):
+                values[name] = override.value
+        return kind.parse(values, self.get_name())
+
+    def _declare(self, name: str, default: object, description: str, limits: str = "") -> Any:
+        descriptor = ParameterDescriptor(
+            description=description, additional_constraints=limits, read_only=True, dynamic_typing=True
+        )
+        return self.declare_parameter(name, default, descriptor).value
+
+    def publisher(self, topic: Topic) -> Any:
+        return self.create_publisher(message_type(topic.type), topic.name, qos_profile(topic.qos, publishing=True))
+
+    def subscribe(self, topic: Topic, callback: Callable[[Any], object]) -> Any:
+        return self.create_subscription(message_type(topic.type), topic.name, callback, qos_profile(topic.qos))
+
+    def now(self) -> float:
+        return float(self.get_clock().now().nanoseconds * 1e-9)
+
+    @property
+    def finished(self) -> bool:
+        """Whether its work is done, which ends the process."""
+        return False
+
+    def health(self) -> Health:
+        raise NotImplementedError
+
+    def report_health(self) -> None:
+        """Publishes it, and logs each new trouble once, and the end of it."""
+        level, message, _ = health = self.health()
+        array = DiagnosticArray(status=[status(self.get_fully_qualified_name(), health)])
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)
+        if level != OK and message != self._logged:
+            self.get_logger().warning(message)
+        elif level == OK and self._logged:
+            self.get_logger().info(message)
+        self._logged = "" if level == OK else message
+
+    def close(self) -> None:
+        """Called once as the node ends, while it can still publish."""

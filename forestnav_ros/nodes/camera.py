@@ -1,0 +1,115 @@
+"""Publishes frames and `CameraInfo` from a device, or plays a recording with the other sensors that it holds."""
+
+import math
+import threading
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tf2_msgs.msg import TFMessage
+
+from forestnav_ros import topics
+from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.hardware.settings import CameraSettings
+from forestnav_ros.hardware.webcam import Webcam, is_device
+from forestnav_ros.nodes import convert, sensor_messages
+from forestnav_ros.nodes.base import ERROR, OK, ForestnavNode, Health
+from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.reconnecting import Reconnecting
+from forestnav_ros.pilot.readings import Odometry
+from forestnav_ros.replay.inputs import open_recording
+from forestnav_ros.replay.recording import Choices, Frame, Recording
+from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.camera import Lens
+from forestnav_ros.vision.pixels import size_of
+
+LISTENERS_JOIN_S = 1.5
+LONGEST_GAP_S = 2.0
+
+
+class CameraNode(ForestnavNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("camera", **options)
+        self._settings = settings = self.declare_settings(CameraSettings)
+        self._lens: Lens | None = None
+        self._frames = 0
+        self._image = self.publisher(topics.COMPRESSED if settings.compressed else topics.IMAGE)
+        self._info = self.publisher(topics.CAMERA_INFO)
+        self._source = Reconnecting(self._capture if is_device(settings.source) else partial(self._play, self._open()))
+        self._source.start()
+
+    @property
+    def finished(self) -> bool:
+        return self._source.ended
+
+    def _capture(self, stop: threading.Event) -> None:
+        with closing(Webcam(self._settings)) as webcam:
+            while not stop.is_set():
+                picture, age = webcam.read()
+                self._publish_frame(Frame(picture), self.now() - age)
+
+    def _open(self) -> Recording:
+        recording = open_recording(Path(self._settings.source).expanduser(), Choices(fps=self._settings.fps))
+        if "camera" not in recording.sources:
+            raise InputError(f"{recording.path} holds no camera pictures")
+        for note in recording.notes:
+            self.get_logger().info(note)
+        others = {"odometry": topics.ODOMETRY, "imu": topics.IMU, "transforms": topics.TF_STATIC}
+        self._others = {role: self.publisher(topic) for role, topic in others.items() if role in recording.sources}
+        self._transforms: dict[str, Any] = {}
+        return recording
+
+    def _play(self, recording: Recording, stop: threading.Event) -> None:
+        """At the recording's own pace, stamped with the present time."""
+        with closing(recording):
+            stop.wait(LISTENERS_JOIN_S)
+            while True:
+                due, latest = time.monotonic(), math.inf
+                for moment, reading in recording.events():
+                    due, latest = due + min(max(moment - latest, 0), LONGEST_GAP_S), moment
+                    if stop.wait(due - time.monotonic()):
+                        return
+                    self._publish(reading, self.now())
+                if stop.wait(1 / self._settings.fps) or not self._settings.loop:
+                    return
+
+    def _publish(self, reading: object, now: float) -> None:
+        match reading:
+            case Frame():
+                self._publish_frame(reading, now)
+            case FrameError():
+                self._source.trouble = f"dropped a frame: {reading}"
+            case Lens():
+                self._lens = reading
+            case Imu():
+                self._others["imu"].publish(sensor_messages.imu(reading, now))
+            case Odometry():
+                header = convert.header(now, self.robot.frames.odom)
+                self._others["odometry"].publish(sensor_messages.odometry(reading, header, self.robot.frames.base))
+            case Transform():
+                self._transforms[reading.child] = sensor_messages.transform(reading, now)
+                self._others["transforms"].publish(TFMessage(transforms=list(self._transforms.values())))
+
+    def _publish_frame(self, frame: Frame, stamp: float) -> None:
+        header, size = convert.header(stamp, frame.frame_id or self.robot.frames.camera), size_of(frame.picture)
+        lens = self._lens or Lens.from_fov(self.robot.camera.fov_deg, size)
+        self._info.publish(sensor_messages.camera_info(lens, size, header))
+        encode = sensor_messages.compressed if self._settings.compressed else convert.image
+        self._image.publish(encode(frame.picture, header))
+        self._frames, self._source.trouble = self._frames + 1, ""
+
+    def health(self) -> Health:
+        frames, self._frames = self._frames, 0
+        return (ERROR, self._source.trouble, {}) if self._source.trouble else (OK, "running", {"rate_hz": frames})
+
+    def close(self) -> None:
+        self._source.close()
+
+
+NODE = CameraNode
+
+
+def main() -> int:
+    return run_node(NODE)

@@ -1,0 +1,83 @@
+"""The encoder board's lines in; `JointState`, `Odometry` and, if asked, the transform out."""
+
+import contextlib
+import threading
+import time
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import TransformStamped
+from sensor_msgs.msg import JointState
+from tf2_msgs.msg import TFMessage
+
+from forestnav_ros import topics
+from forestnav_ros.errors import DeviceError
+from forestnav_ros.hardware.encoder_link import EncoderLink
+from forestnav_ros.hardware.settings import EncoderSettings
+from forestnav_ros.hardware.wheel_odometry import WheelOdometry, WheelState
+from forestnav_ros.nodes import convert, sensor_messages
+from forestnav_ros.nodes.base import ERROR, OK, ForestnavNode, Health
+from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.reconnecting import Reconnecting
+
+JOINTS = ["left_wheel_joint", "right_wheel_joint"]
+SILENCE_S = 2.0
+NOT_MEASURED, AT_LEAST, SKID = 1e6, 1e-9, 0.1
+"""Variances; and sideways slip, as a share of the forward speed."""
+
+
+class EncoderNode(ForestnavNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("encoders", **options)
+        self._settings = self.declare_settings(EncoderSettings)
+        self._odometry = WheelOdometry(self.robot.wheels, self._settings)
+        self._joints, self._odom = self.publisher(topics.JOINTS), self.publisher(topics.ODOMETRY)
+        self._tf = self.publisher(topics.TF) if self._settings.publish_tf else None
+        self._board = Reconnecting(self._read)
+        self._board.start()
+
+    def _read(self, stop: threading.Event) -> None:
+        with contextlib.closing(EncoderLink(self._settings.port)) as link:
+            heard = time.monotonic()
+            while not stop.is_set():
+                for ticks in link.read():
+                    heard, self._board.trouble = time.monotonic(), ""
+                    self._publish(self._odometry.add(ticks, heard))
+                if time.monotonic() - heard > SILENCE_S:
+                    raise DeviceError(f"{link.path} sends no encoder lines: is the firmware on it?")
+
+    def _publish(self, state: WheelState) -> None:
+        frames = self.robot.frames
+        header = convert.header(self.now() - (time.monotonic() - state.time), frames.odom)
+        joints = JointState(name=JOINTS, position=state.angles.tolist(), velocity=state.rates.tolist())
+        joints.header.stamp = header.stamp
+        self._joints.publish(joints)
+
+        message = sensor_messages.odometry(state.pose, header, frames.base)
+        message.twist.twist.linear.x, message.twist.twist.angular.z = state.velocity
+        pose, twist = (np.diag([AT_LEAST, AT_LEAST, NOT_MEASURED, NOT_MEASURED, NOT_MEASURED, AT_LEAST]) for _ in "pt")
+        pose[np.ix_([0, 1, 5], [0, 1, 5])] += state.pose_covariance
+        twist[np.ix_([0, 5], [0, 5])] += state.velocity_covariance
+        twist[1, 1] += (SKID * state.velocity[0]) ** 2 + state.velocity_covariance[0, 0]
+        message.pose.covariance, message.twist.covariance = pose.ravel(), twist.ravel()
+        self._odom.publish(message)
+
+        if self._tf:
+            link = TransformStamped(header=header, child_frame_id=frames.base)
+            link.transform.translation.x, link.transform.translation.y = state.pose.x, state.pose.y
+            link.transform.rotation = message.pose.pose.orientation
+            self._tf.publish(TFMessage(transforms=[link]))
+
+    def health(self) -> Health:
+        figures: dict[str, object] = {"lost_lines": self._odometry.lost_lines, "reboots": self._odometry.reboots}
+        return (ERROR, self._board.trouble, figures) if self._board.trouble else (OK, "running", figures)
+
+    def close(self) -> None:
+        self._board.close()
+
+
+NODE = EncoderNode
+
+
+def main() -> int:
+    return run_node(NODE)

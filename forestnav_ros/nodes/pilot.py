@@ -1,0 +1,125 @@
+"""Everything that is seen and felt in; a velocity and a decision with its reason out."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from std_srvs.srv import SetBool
+
+from forestnav_ros import messages, topics
+from forestnav_ros.nodes import convert
+from forestnav_ros.nodes.base import ForestnavNode, Health
+from forestnav_ros.nodes.process import run_node
+from forestnav_ros.pilot.pilot import Pilot
+from forestnav_ros.pilot.readings import Decision, EmergencyStop, Goal, Joystick, SpeedLimit, State
+from forestnav_ros.pilot.settings import PilotSettings
+from forestnav_ros.steering.actions import Action
+from forestnav_ros.topics import Qos, Topic
+
+WATCHDOG_S = 0.05
+
+
+class PilotNode(ForestnavNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("pilot", **options)
+        self._settings = settings = self.declare_settings(PilotSettings)
+        self._pilot = Pilot(self.robot, settings)
+        self._last, self._decided = self._pilot.decide(self.now()), -math.inf
+
+        velocity = topics.PREVIEW_VEL if settings.preview else topics.CMD_VEL
+        if settings.velocity_stamped:
+            velocity = replace(velocity, type="geometry_msgs/TwistStamped")
+        self._velocity = self.publisher(velocity) if self.robot.platform == "driven" else None
+        self._decision, self._grid = self.publisher(topics.DECISION), self.publisher(topics.GROUND_GRID)
+
+        self._see(topics.STEERING, convert.read_classification)
+        self._see(topics.ROAD_BRANCHES, convert.read_branches)
+        self._see(topics.GROUND_SEEN, convert.read_grid)
+        self._hear(topics.ODOMETRY, messages.read_odometry)
+        self._hear(topics.IMU, messages.read_imu)
+        self._hear(topics.GOAL, self._read_goal)
+        self._hear(topics.SPEED_LIMIT, lambda limit: SpeedLimit(limit.speed_limit, limit.percentage))
+        self._hear(topics.JOY, lambda joy: Joystick(tuple(joy.axes), tuple(joy.buttons)))
+        for qos in (Qos.SENSOR, Qos.RELIABLE, Qos.LATCHED):  # No one QoS hears every publisher without loss.
+            self.subscribe(replace(topics.EMERGENCY_STOP, qos=qos), self._on_stop)
+        self.subscribe(topics.TF_STATIC, self._on_transforms)
+        self.create_service(SetBool, "~/arm", self._on_arm)
+        self.create_timer(WATCHDOG_S, self._watch)
+        self.create_timer(1.0, self._show_grid)
+
+    def _see(self, topic: Topic, read: Callable[[Any], object]) -> None:
+        """Decides as soon as every part has answered a new frame."""
+
+        def on_message(message: Any) -> None:
+            before = self._pilot.inputs.frame_stamp
+            self._pilot.feed(read(message), messages.stamp_of(message))
+            if self._pilot.inputs.frame_stamp != before:
+                self._decide()
+
+        self.subscribe(topic, on_message)
+
+    def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
+        self.subscribe(topic, lambda message: self._pilot.feed(read(message), self.now()))
+
+    def _read_goal(self, message: Any) -> Goal:
+        if messages.frame_of(message) not in ("", self.robot.frames.base):
+            self.get_logger().error(f"a goal must be in {self.robot.frames.base}", throttle_duration_sec=5)
+            return Goal(math.nan, math.nan)
+        position, covariance = message.pose.pose.position, message.pose.covariance
+        return Goal(position.x, position.y, math.sqrt(abs(covariance[[0, 7]]).max()))
+
+    def _on_transforms(self, message: Any) -> None:
+        for transform in messages.read_transforms(message):
+            self._pilot.feed(transform, self.now())
+
+    def _on_stop(self, message: Any) -> None:
+        self._pilot.feed(EmergencyStop(message.data), self.now())
+        self._decide()
+
+    def _on_arm(self, request: Any, response: Any) -> Any:
+        self._pilot.disarm()
+        refusal = self._pilot.arm() if request.data else None
+        response.success, response.message = not refusal, refusal or ("armed" if request.data else "disarmed")
+        self._decide()
+        return response
+
+    def _watch(self) -> None:
+        if abs(self.now() - self._decided) > WATCHDOG_S / 2:
+            self._decide()
+
+    def _decide(self) -> None:
+        self._decided = self.now()
+        self._publish(self._pilot.decide(self._decided))
+
+    def _publish(self, decision: Decision) -> None:
+        header = convert.header(self.now(), self.robot.frames.base)
+        if self._velocity:
+            twist = Twist()
+            twist.linear.x, twist.angular.z = float(decision.speed), float(decision.turn_rate)
+            self._velocity.publish(
+                TwistStamped(header=header, twist=twist) if self._settings.velocity_stamped else twist
+            )
+        self._decision.publish(convert.decision(decision, header))
+        before, self._last = self._last, decision
+        if convert.decision_health(before)[0] != convert.decision_health(decision)[0]:
+            self.report_health()
+
+    def _show_grid(self) -> None:
+        if self._pilot.inputs.odometry.value and self._grid.get_subscription_count():
+            header = convert.header(self.now(), self.robot.frames.odom)
+            self._grid.publish(convert.grid(self._pilot.grid.as_patch(), header))
+
+    def health(self) -> Health:
+        return convert.decision_health(self._last)
+
+    def close(self) -> None:
+        self._publish(Decision(State.DISARMED, Action.STOP, "the pilot has shut down"))
+
+
+NODE = PilotNode
+
+
+def main() -> int:
+    return run_node(NODE)

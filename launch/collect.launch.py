@@ -1,0 +1,9 @@
+"""Records frames, encoders, IMU and GPS for training. `--show-args` lists the arguments."""
+
+from launch import LaunchDescription
+
+from forestnav_ros.launching import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("collect")

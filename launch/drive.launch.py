@@ -1,0 +1,9 @@
+"""Drives the rover, or guides the pushed platform. `--show-args` lists the arguments."""
+
+from launch import LaunchDescription
+
+from forestnav_ros.launching import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("drive")
