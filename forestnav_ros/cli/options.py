@@ -1,0 +1,85 @@
+"""Options and output that several commands share."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from forestnav_ros.errors import ForestnavError, SettingsError
+
+if TYPE_CHECKING:
+    from forestnav_ros.parameters import Parameters
+
+Out = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
+Json = Annotated[bool, Option("--json", help="Print JSON and not a table.")]
+RobotFile = Annotated[Path | None, Option(metavar="FILE", help="A robot profile, as config/robot.yaml.")]
+ParamsFile = Annotated[Path | None, Option(metavar="FILE", help="A parameter file, as config/params.yaml.")]
+Changes = Annotated[list[str] | None, Option("--set", metavar="NODE.NAME=VALUE", help="Sets one parameter.")]
+SteeringModel = Annotated[Path | None, Option(metavar="FILE", help="A steering model in place of the shipped one.")]
+RoadModel = Annotated[Path | None, Option(metavar="FILE", help="A road model in place of the shipped one.")]
+YoloModel = Annotated[Path | None, Option(metavar="FILE", help="A YOLOv8-seg export to take the road mask from.")]
+ImageTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's cameras.")]
+OdometryTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's odometry topics.")]
+ImuTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's IMUs.")]
+
+
+def assignments(words: Iterable[str] | None) -> dict[str, str]:
+    """`name:=value` as in ROS, or `name=value`."""
+    pairs = [word.partition("=") for word in words or ()]
+    if wrong := [name for name, equals, _ in pairs if not equals]:
+        raise SettingsError(f"{wrong[0]!r} should be NAME:=VALUE")
+    return {name.removesuffix(":"): value for name, _, value in pairs}
+
+
+def parameters(file: Path | None, changes: list[str] | None, *models: Path | None) -> "Parameters":
+    """`models` are the steering, road and YOLO options."""
+    from forestnav_ros.parameters import load_parameters
+
+    names = ("steering_classifier.model", "road_centre.model", "road_centre.yolo_model")
+    chosen = {name: str(model) for name, model in zip(names, models, strict=True) if model}
+    return load_parameters(file).changed(assignments(changes) | chosen)
+
+
+@contextmanager
+def needing(what: str, remedy: str) -> Iterator[None]:
+    """Around imports that only some installs have."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ForestnavError(f"this needs {what}, and {error.name} is not installed. {remedy}") from error
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(head, overflow="fold") for head in heads), box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def print_report(folder: Path) -> None:
+    print(f"Report: {printable((folder / 'report.html').absolute())}")
+
+
+def printable(text: object) -> str:
+    """Names from a bag or a disk cannot send the terminal escape codes."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in str(text))
+
+
+def log(lines: Iterable[str], kind: str = "note") -> None:
+    for line in lines:
+        print(f"{kind}: {printable(line)}", file=sys.stderr)
+
+
+def fail_on(errors: Sequence[str]) -> None:
+    """Ends a command whose other inputs went well."""
+    log(errors, "error")
+    if errors:
+        raise Exit(1)

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from forestnav_ros.cli import options as o
+
+
+def replay(
+    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="ROS 1 or ROS 2 bags, videos or picture folders.")],
+    out: o.Out,
+    robot: o.RobotFile = None,
+    params: o.ParamsFile = None,
+    changes: o.Changes = None,
+    steering_model: o.SteeringModel = None,
+    road_model: o.RoadModel = None,
+    yolo_model: o.YoloModel = None,
+    image_topic: o.ImageTopic = None,
+    odometry_topic: o.OdometryTopic = None,
+    imu_topic: o.ImuTopic = None,
+    fps: Annotated[float, Option(min=0.001, max=1000, help="The frame rate of a picture folder.")] = 10,
+    compare: Annotated[
+        Path | None, Option(metavar="FILE", help="A second steering model to score against the driver.")
+    ] = None,
+    fail_under: Annotated[
+        float | None, Option(min=0, max=1, metavar="SHARE", help="Fail if agreement with the driver is below this.")
+    ] = None,
+) -> None:
+    """Run the stack over recordings and write a report."""
+    from forestnav_ros.replay import run
+    from forestnav_ros.replay.recording import Choices
+    from forestnav_ros.robot import load_robot
+
+    parameters = o.parameters(params, changes, steering_model, road_model, yolo_model)
+    setup = run.Setup(load_robot(robot), parameters, Choices(image_topic, odometry_topic, imu_topic, fps), compare)
+    summary = run.replay(inputs[0], out, setup) if len(inputs) == 1 else run.replay_all(inputs, out, setup)
+    runs = summary.get("runs", {"": summary}).values()
+    for one in runs:
+        unfed = [f"No {part['name']}: {part['why']}." for part in one["parts"] if not part["runs"]]
+        o.log(f"{one['input']}: {note}" if len(inputs) > 1 else note for note in one["notes"] + unfed)
+    o.print_table(("input", "frames", "GS", "TL", "TR", "GB", "road centre", "stopped", "agreement"), map(_row, runs))
+    o.print_report(out)
+    missed = [] if fail_under is None else [miss for one in runs if (miss := _miss(one, fail_under))]
+    o.fail_on(summary.get("failed", []) + missed)
+
+
+def _row(run: dict[str, Any]) -> tuple[object, ...]:
+    agreement = " and ".join(f"{scores['accuracy']:.1%}" for scores in run["driver"]) or "-"
+    road = f"{run['road_centre_share']:.0%}"
+    return run["input"], run["frames"], *run["actions"].values(), road, run["stops"].total(), agreement
+
+
+def _miss(run: dict[str, Any], least: float) -> str | None:
+    if not run["driver"]:
+        return f"{run['input']} has no wheel motion to score against, so --fail-under cannot pass"
+    agreement = run["driver"][0]["accuracy"]
+    return f"{run['input']}: agreement {agreement:.3f} is under {least:g}" if agreement < least else None

@@ -1,0 +1,1 @@
+"""Actions for frames, from the motion that follows them."""

@@ -1,0 +1,150 @@
+"""A bag as a recording: picks its topics by type, and puts their messages on the frames' clock."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from forestnav_ros import messages
+from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.replay.bag import Bag, Message, Topic
+from forestnav_ros.replay.recording import Choices, Event, Frame, Recording
+from forestnav_ros.settings import unknown
+from forestnav_ros.vision.decode import decode_image, is_depth
+from forestnav_ros.vision.pixels import Array
+
+IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+DRAWN = ("overlay", "mask", "indicator", "debug")
+"""Words in the names of image topics that are some node's output."""
+
+
+class BagRecording(Recording):
+    def __init__(self, path: Path, choices: Choices) -> None:
+        self.bag = Bag(path)
+        super().__init__(path, notes=self.bag.notes)
+        try:
+            self._choose_topics(choices)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.bag.close()
+
+    def on_camera_clock(self, log_times: Array) -> Array:
+        return log_times + self._clock_offset
+
+    @cached_property
+    def _clock_offset(self) -> float:
+        first = self._first(self.sources.get("camera", ""))
+        return (messages.stamp_of(first.data) or first.log_time) - first.log_time if first else 0.0
+
+    def events(self) -> Iterator[Event]:
+        if "camera" not in self.sources:
+            return
+        roles = {topic: role for role, topic in self.sources.items() if role not in ("wheels", "joints")}
+        # Sensors' clocks disagree, so a message counts as arriving when it was logged, moved to the camera's clock.
+        offset = self._clock_offset
+        # Calibration holds from the first frame on, even where it was logged a moment after it.
+        if (topic := self.sources.get("calibration")) and (info := self._first(topic)):
+            yield info.log_time + offset, messages.read_lens(info.data)
+        last_stamp = None
+        for topic, log_time, data in self.bag.messages(roles):
+            time = log_time + offset
+            match roles[topic]:
+                case "camera":
+                    if (stamp := messages.stamp_of(data)) not in (0, last_stamp):
+                        time, offset, last_stamp = stamp, stamp - log_time, stamp
+                    yield time, _frame(data)
+                case "calibration" if lens := messages.read_lens(data):
+                    yield time, lens
+                case "transforms":
+                    yield from ((time, transform) for transform in messages.read_transforms(data))
+                case "odometry":
+                    yield time, messages.read_odometry(data)
+                case "imu":
+                    yield time, messages.read_imu(data)
+
+    def _choose_topics(self, choices: Choices) -> None:
+        cameras = {topic.name: self._camera_rank(topic) for topic in self._of_type(*IMAGE_TYPES)}
+        self._choose(
+            "camera", {name: rank for name, rank in cameras.items() if rank}, choices.image_topic, "--image-topic"
+        )
+        self._choose(
+            "imu", {t.name: t.count for t in self._of_type("sensor_msgs/msg/Imu")}, choices.imu_topic, "--imu-topic"
+        )
+        self._choose_wheels(choices.odometry_topic)
+        if camera := self.sources.get("camera"):
+            self.frame_count = self.bag.topics[camera].count
+            self._choose_beside(camera)
+
+    def _choose(self, role: str, ranks: dict[str, Any], chosen: str | None, flag: str) -> None:
+        if chosen:
+            named = {name.strip("/"): name for name in ranks}
+            if chosen.strip("/") not in named:
+                problem = unknown(f"{role} topic", chosen, ranks) if ranks else f"there is no {role} topic at all"
+                raise InputError(f"{self.path}: {problem}")
+            self.sources[role] = named[chosen.strip("/")]
+        elif ranks:
+            self.sources[role] = best = max(sorted(ranks), key=ranks.__getitem__)
+            if others := sorted(set(ranks) - {best}):
+                self.notes.append(f"Took {best} as the {role}; {flag} can pick {', '.join(others)} instead.")
+
+    def _choose_wheels(self, chosen: str | None) -> None:
+        """Odometry knows its own robot's wheels, so it beats joint states; a GPS-fed one jumps, so it comes last."""
+        odometry = self._of_type("nav_msgs/msg/Odometry")
+        joints = [
+            topic
+            for topic in self._of_type("sensor_msgs/msg/JointState")
+            if any(messages.read_wheels(message.data) for message in islice(self.bag.messages([topic.name]), 20))
+        ]
+        ranks = {t.name: (not re.search("gps|global|map", t.name), t in odometry, t.count) for t in odometry + joints}
+        if not chosen and len(odometry) == 1 and ranks[odometry[0].name][0]:
+            chosen = odometry[0].name
+        self._choose("wheels", ranks, chosen, "--odometry-topic")
+        if self.sources.get("wheels") in [topic.name for topic in odometry]:
+            self.sources["odometry"] = self.sources["wheels"]
+        if joints:
+            self.sources["joints"] = max(joints, key=lambda topic: topic.count).name
+
+    def _choose_beside(self, camera: str) -> None:
+        """The camera's own calibration, which lies in its namespace, and the static transforms nearest to it."""
+        calibrations = [
+            topic.name
+            for topic in self._of_type("sensor_msgs/msg/CameraInfo")
+            if camera.startswith(_namespace(topic.name))
+            and (info := self._first(topic.name))
+            and messages.read_lens(info.data)
+        ]
+        static = [t.name for t in self._of_type("tf2_msgs/msg/TFMessage") if t.name.endswith("tf_static")]
+        for role, names in (("calibration", calibrations), ("transforms", static)):
+            if names:
+                self.sources[role] = max(names, key=lambda name: (camera.startswith(_namespace(name)), len(name)))
+
+    def _camera_rank(self, topic: Topic) -> tuple[bool, bool, int] | None:
+        """A camera beats a drawing, colour beats grey, and more frames beat fewer. Depth is no camera."""
+        first = self._first(topic.name)
+        if first is None or is_depth(first.data):
+            return None
+        frame = _frame(first.data)
+        colour = isinstance(frame, Frame) and bool((frame.picture[::8, ::8, 0] != frame.picture[::8, ::8, 2]).any())
+        return not any(word in topic.name for word in DRAWN), colour, topic.count
+
+    def _of_type(self, *types: str) -> list[Topic]:
+        return [topic for topic in self.bag.topics.values() if topic.type in types and topic.readable and topic.count]
+
+    def _first(self, topic: str) -> Message | None:
+        return next(self.bag.messages([topic]), None)
+
+
+def _namespace(topic: str) -> str:
+    return topic[: topic.rfind("/") + 1]
+
+
+def _frame(image: Any) -> Frame | FrameError:
+    try:
+        return Frame(decode_image(image), messages.frame_of(image))
+    except FrameError as error:
+        return error

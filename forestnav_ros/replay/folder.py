@@ -1,0 +1,72 @@
+"""Run folders. One takes the place of nothing but an earlier run of the same command, and only once it is whole."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from forestnav_ros import __version__
+from forestnav_ros.errors import InputError
+from forestnav_ros.files import write_whole
+
+FORMAT_VERSION = 1
+SUMMARY = "summary.json"
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    """Empty unless forestnav wrote the folder."""
+    with suppress(OSError, ValueError):
+        summary = json.loads((folder / SUMMARY).read_bytes())
+        if isinstance(summary, dict) and "forestnav" in summary:
+            return summary
+    return {}
+
+
+def write_summary(folder: Path, command: str, figures: Mapping[str, object]) -> dict[str, Any]:
+    summary = {"format": FORMAT_VERSION, "forestnav": __version__, "command": command, **figures}
+    write_whole(folder / SUMMARY, json.dumps(summary, indent=2) + "\n")
+    return summary
+
+
+@contextmanager
+def run_folder(out: Path, command: str, names: Sequence[str]) -> Iterator[Path]:
+    """Yields a draft folder for the summary and `names`, which move into `out` in that order if the block ends well."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file; --out names a folder")
+    taken = [name for name in (*names, SUMMARY) if (out / name).exists()]
+    if taken and read_summary(out).get("command") != command:
+        raise InputError(f"{out / taken[0]} is not from an earlier `forestnav {command}`; choose another --out")
+    if (version := read_summary(out).get("format", 1)) > FORMAT_VERSION:
+        raise InputError(f"{out} has format {version}, and this forestnav writes {FORMAT_VERSION}; upgrade it")
+    created = not out.exists()
+    out.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=out))
+    try:
+        yield draft
+        # The summary goes first: it marks the folder as ours, so a move that is cut short can be run again.
+        order = [SUMMARY, *names]
+        for file in sorted(draft.rglob("*"), key=lambda path: order.index(path.relative_to(draft).parts[0])):
+            if file.is_file():
+                (target := out / file.relative_to(draft)).parent.mkdir(parents=True, exist_ok=True)
+                file.replace(target)
+    finally:
+        shutil.rmtree(draft)
+        if created and not any(out.iterdir()):
+            out.rmdir()
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Repeats get -2, -3 and so on. Letter case does not tell names apart, as on some file systems."""
+    taken, counts, result = {name.lower() for name in names}, dict[str, int](), []
+    for name in names:
+        key, unique = name.lower(), name
+        while key in counts and unique.lower() in taken:
+            counts[key] += 1
+            unique = f"{name}-{counts[key]}"
+        counts.setdefault(key, 1)
+        taken.add(unique.lower())
+        result.append(unique)
+    return result

@@ -1,0 +1,31 @@
+"""Picture files and folders of them."""
+
+import re
+from pathlib import Path
+
+from forestnav_ros.errors import FrameError
+from forestnav_ros.vision.decode import decode_compressed
+from forestnav_ros.vision.pixels import Picture
+
+SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
+
+
+def list_pictures(folder: Path) -> list[Path]:
+    """In the order that people number them: frame9 comes before frame10, and 1.25 before 1.5."""
+
+    def order(path: Path) -> tuple[list[str | float], str]:
+        parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", path.stem.lower())
+        return [float(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+
+    return sorted(filter(is_picture, folder.iterdir()), key=order)
+
+
+def read_picture(path: Path) -> Picture:
+    try:
+        return decode_compressed(path.read_bytes())
+    except (OSError, FrameError) as error:
+        raise FrameError(f"{path}: {getattr(error, 'strerror', error)}") from error

@@ -1,0 +1,71 @@
+"""A bag, a video or a folder of pictures, as one stream of frames and readings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from forestnav_ros.vision.pixels import Picture
+
+
+@dataclass(frozen=True)
+class Frame:
+    picture: Picture
+    frame_id: str = ""
+    file: str = ""
+
+
+Event = tuple[float, object]
+"""A time on the frames' clock, and a `Frame`, a `FrameError` in the place of one, or a reading for the core."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of the stack, and whether a recording can feed it."""
+
+    name: str
+    runs: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What to take from a recording where there is a choice."""
+
+    image_topic: str | None = None
+    odometry_topic: str | None = None
+    imu_topic: str | None = None
+    fps: float = 10.0
+    """Of a folder of pictures."""
+
+
+@dataclass
+class Recording(ABC):
+    path: Path
+    frame_count: int | None = None
+    sources: dict[str, str] = field(default_factory=dict)
+    """What feeds each of the roles `camera`, `calibration`, `transforms`, `odometry`, `imu`, `wheels` and `joints`."""
+    notes: list[str] = field(default_factory=list)
+
+    @abstractmethod
+    def events(self) -> Iterator[Event]: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Only a bag stays open between passes."""
+
+    def parts(self) -> list[Part]:
+        def part(name: str, roles: list[str], otherwise: str) -> Part:
+            if "camera" not in self.sources:
+                return Part(name, False, "there is no camera picture")
+            if any(role not in self.sources for role in roles):
+                return Part(name, False, otherwise)
+            return Part(name, True, "from " + ", ".join(self.sources[role] for role in roles))
+
+        return [
+            *(part(name, ["camera"], "") for name in ("steering", "road centre", "pilot")),
+            part("ground memory", ["odometry"], "no nav_msgs/Odometry, so the pilot avoids only what is in view"),
+            part("scores against the driver", ["wheels"], "no Odometry, and no JointState of left and right wheels"),
+            part("tilt", ["imu"], "no sensor_msgs/Imu, so the rover is taken to be level"),
+            part("lens calibration", ["calibration"], "no calibrated CameraInfo, so the profile's view is used"),
+            part("static transforms", ["transforms"], "no /tf_static, so the profile's mounts are used"),
+        ]

@@ -1,0 +1,38 @@
+"""Reports: each is one HTML file that works offline."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from forestnav_ros.pilot.rings import PATTERNS, draw_rings, ring_colours
+from forestnav_ros.replay.highlights import Highlights, jpeg_url
+from forestnav_ros.steering.actions import CLASSES
+
+NAME = "report.html"
+
+
+def write_page(folder: Path, template: str, **values: object) -> None:
+    loader = PackageLoader("forestnav_ros.replay")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["percent"] = lambda share: f"{100 * share:.0f}%"
+    environment.get_template(template).stream(values).dump(str(folder / NAME), "utf-8", "backslashreplace")
+
+
+def write_run(folder: Path, summary: Mapping[str, Any], highlights: Highlights) -> None:
+    data = {
+        "points": highlights.points.items,
+        "pictures": highlights.pictures.items,
+        "doubts": highlights.doubts.result(),
+        "disagreements": highlights.disagreements.result(),
+        "rings": {action: jpeg_url(draw_rings(ring_colours(action))) for action in PATTERNS},
+    }
+    title = Path(summary["input"]).resolve().name
+    write_page(
+        folder, "run.html", title=title, run=summary, data=data, stride=highlights.pictures.stride, actions=CLASSES
+    )
+
+
+def write_comparison(folder: Path, summary: Mapping[str, Any]) -> None:
+    write_page(folder, "comparison.html", title=f"{len(summary['runs'])} runs", **summary)

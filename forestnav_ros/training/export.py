@@ -1,0 +1,43 @@
+"""PyTorch networks to LiteRT files."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+
+import litert_torch
+import numpy as np
+import torch
+from ai_edge_quantizer import quantizer, recipe
+from torch import Tensor, nn
+
+from forestnav_ros.vision.network import signature_for
+from forestnav_ros.vision.pixels import Picture, Size, network_pixels
+
+
+class _ChannelsLast(nn.Module):
+    """LiteRT's own layout at both ends, so that no transpose is left in the file."""
+
+    def __init__(self, net: nn.Module) -> None:
+        super().__init__()
+        self.net = net
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.net(pixels.permute(0, 3, 1, 2)).movedim(1, -1)
+
+
+def export_float(net: nn.Module, job: str, size: Size) -> bytes:
+    with contextlib.redirect_stdout(sys.stderr):
+        sample = (torch.zeros(1, size[1], size[0], 3),)
+        return bytes(
+            litert_torch.signature(signature_for(job), _ChannelsLast(net).eval(), sample).convert().model_content()
+        )
+
+
+def quantise(model: bytes, job: str, size: Size, pictures: Sequence[Picture]) -> bytes:
+    """Weights and activations in int8, over the ranges that `pictures` reach."""
+    samples = [{"args_0": network_pixels(picture, size)[None] / np.float32(255)} for picture in pictures]
+    for sample in samples:
+        sample["args_0"][0, 0, :2] = [[0], [1]]  # The input's range must be all of 0..1, so that no level is lost.
+    with contextlib.redirect_stdout(sys.stderr):
+        tool = quantizer.Quantizer(bytearray(model), recipe.static_wi8_ai8())
+        return bytes(tool.quantize(tool.calibrate({signature_for(job): samples})).quantized_model)

@@ -1,0 +1,120 @@
+"""Photographs with a label for each pixel, read from masks or from VGG Image Annotator (VIA) polygons."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from forestnav_ros.errors import InputError
+from forestnav_ros.replay.pictures import list_pictures, read_picture
+from forestnav_ros.tables import read_table
+from forestnav_ros.vision.pixels import Array, Picture, Size, resize, size_of
+
+# The label numbers of the Yamaha-CMU Off-Road data set.
+UNLABELLED = 0
+ROAD = (1, 3)
+FREE = (1, 2, 3)
+LABEL_COUNT = 9
+OFF_ROAD = 7
+"""Given to all but the road in plain masks and polygons, so that only the road counts as free."""
+
+MIN_ROAD_SHARE = 0.01
+MAX_HEIGHT = 480
+STRETCH = 10
+"""Without an index of scenes, this many photographs in name order count as one scene."""
+
+
+@dataclass(frozen=True)
+class Photo:
+    name: str
+    scene: str
+    picture: Picture
+    labels: Array
+
+
+def load_photos(folder: Path) -> list[Photo]:
+    """Reads `images/`, with `labels/STEM.png` or a VIA export (`*.json`) beside it."""
+    if not (folder / "images").is_dir():
+        raise InputError(f"{folder} has no images/ folder")
+    polygons = None if (folder / "labels").is_dir() else _read_via(folder)
+    scenes = read_scenes(folder)
+    photos = []
+    for number, path in enumerate(list_pictures(folder / "images")):
+        if polygons is not None and path.name not in polygons:
+            continue
+        picture = read_picture(path)
+        if polygons is None:
+            labels = _read_mask(folder / "labels" / f"{path.stem}.png", size_of(picture))
+        else:
+            labels = _fill(polygons[path.name], size_of(picture))
+        height = min(len(picture), MAX_HEIGHT)
+        size = picture.shape[1] * height // len(picture), height
+        labels = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        photos.append(
+            Photo(path.stem, scenes.get(path.stem, f"{folder.name}#{number // STRETCH}"), resize(picture, size), labels)
+        )
+    if not any(np.isin(photo.labels, ROAD).any() for photo in photos):
+        raise InputError(f"no picture in {folder / 'images'} has any road labelled")
+    return photos
+
+
+def outlines(road: Array) -> list[Array]:
+    """Of each separate road in a mask, as shares of its width and height."""
+    contours, _ = cv2.findContours(road.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return [(c[:, 0] + 0.5) / size_of(road) for c in contours if cv2.contourArea(c) >= MIN_ROAD_SHARE * road.size]
+
+
+def read_scenes(data_set: Path) -> dict[str, str]:
+    """Each picture's scene, from the `id` and `scene` columns of an `index.csv` beside the data set's folder."""
+    index = data_set.resolve().parent / "index.csv"
+    if not index.is_file():
+        return {}
+    return {row["id"]: row["scene"] for _, row in read_table(index, ("id", "scene"))}
+
+
+def _read_mask(path: Path, size: Size) -> Array:
+    try:
+        with Image.open(path) as image:
+            values, shades = np.asarray(image if image.mode == "P" else image.convert("L")), image.convert("L")
+    except OSError as error:
+        raise InputError(f"cannot read the mask {path}: {error.strerror or 'not a picture'}") from error
+    if size_of(values) != size:
+        raise InputError("{} is {}x{}, but its picture is {}x{}".format(path, *size_of(values), *size))
+    grey = np.asarray(shades)
+    if np.isin(grey, (0, 255)).all():
+        return np.where(grey > 0, ROAD[0], OFF_ROAD).astype(np.uint8)
+    if values.max() >= LABEL_COUNT:
+        raise InputError(f"{path} is neither black and white nor made of the labels 0 to {LABEL_COUNT - 1}")
+    return values
+
+
+def _read_via(folder: Path) -> dict[str, list[Array]]:
+    """Each file's polygons, from a VIA 1 or VIA 2 export or project."""
+    exports = sorted(path for path in folder.iterdir() if path.suffix.lower() == ".json")
+    if not exports:
+        raise InputError(f"{folder} has neither a labels/ folder nor a VIA export (.json)")
+    polygons: dict[str, list[Array]] = {}
+    for export in exports:
+        try:
+            content = json.loads(export.read_bytes())
+            for entry in content.get("_via_img_metadata", content).values():
+                regions = entry["regions"]
+                shapes = [r["shape_attributes"] for r in (regions.values() if isinstance(regions, dict) else regions)]
+                if other := {shape["name"] for shape in shapes} - {"polygon", "polyline"}:
+                    raise InputError(f"{export}: {entry['filename']} has a {other.pop()}; draw roads as polygons")
+                polygons[entry["filename"].replace("\\", "/").rpartition("/")[2]] = [
+                    np.array([shape["all_points_x"], shape["all_points_y"]], float).T for shape in shapes
+                ]
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"{export} is not a VIA export ({type(error).__name__}: {error})") from error
+    return polygons
+
+
+def _fill(polygons: list[Array], size: Size) -> Array:
+    labels = np.full(size[::-1], OFF_ROAD, np.uint8)
+    for polygon in filter(len, polygons):
+        cv2.fillPoly(labels, [polygon.round().astype(np.int32)], (ROAD[0],))
+    return labels

@@ -1,0 +1,109 @@
+"""Trains, calibrates and exports one steering network."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor
+from torch.nn import functional
+
+from forestnav_ros.errors import ModelError
+from forestnav_ros.files import write_whole
+from forestnav_ros.training.export import export_float, quantise
+from forestnav_ros.training.fit import Optimiser, fit
+from forestnav_ros.training.job import Job
+from forestnav_ros.training.networks import BACKBONE, SteeringNet
+from forestnav_ros.training.paper_networks import WEIGHTS, PaperNet
+from forestnav_ros.training.samples import as_tensor, map_loss, varied
+from forestnav_ros.training.views import Example, Examples
+from forestnav_ros.vision.network import FORMAT_VERSION
+from forestnav_ros.vision.pixels import Size
+
+DEFAULT = "default"
+MIRRORED = [0, 2, 1, 3]
+OURS, FINE_TUNING = Optimiser(batch=48, rate=1e-3, decay=0.05), Optimiser(batch=48, rate=5e-4, decay=0.05)
+PAPERS = Optimiser(batch=16, rate=1e-3, decay=0)
+QUANTISING_PICTURES = 200
+
+
+@dataclass(frozen=True)
+class Recipe:
+    architecture: str
+    size: Size
+    start: Path | None = None
+    """The weights of an earlier model of ours, to fine-tune."""
+
+
+def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequence[Example], job: Job, out: Path) -> str:
+    """Writes the model to `out`, and ours' weights beside it. Returns what the training started from."""
+    torch.manual_seed(job.seed)
+    net, start = _build(recipe, job.pretrained)
+    optimiser = PAPERS if isinstance(net, PaperNet) else FINE_TUNING if recipe.start else OURS
+    examples, checkpoint = Examples(train, job.seed), job.work / f"{out.stem}.checkpoint"
+
+    def draw(rng: np.random.Generator) -> tuple[Any, ...]:
+        (picture, labels, weights), mirror = examples.draw(rng), rng.random() < 0.5
+        return *varied(rng, picture, labels, recipe.size, mirror), weights[MIRRORED] if mirror else weights
+
+    def loss(rng: np.random.Generator) -> Tensor:
+        pictures, labels, weights = zip(*(draw(rng) for _ in range(optimiser.batch)), strict=True)
+        actions, maps = net(as_tensor(pictures, recipe.size))
+        of_actions = functional.cross_entropy(actions, torch.from_numpy(np.stack(weights)))
+        return of_actions if maps is None else of_actions / 2 + map_loss(maps, labels)
+
+    fit(net, loss, job.epochs * examples.per_epoch, optimiser, job.seed, checkpoint)
+    _calibrate(net, Examples(validation), recipe.size)
+    model = export_float(net, "steering", recipe.size)
+    if isinstance(net, SteeringNet):
+        rng = np.random.default_rng(job.seed)
+        model = quantise(model, "steering", recipe.size, [draw(rng)[0] for _ in range(QUANTISING_PICTURES)])
+        weights = {name: value.contiguous() for name, value in net.state_dict().items()}
+        write_whole(out.with_suffix(".safetensors"), save(weights, {"format": str(FORMAT_VERSION)}))
+    write_whole(out, model)
+    return start
+
+
+def _build(recipe: Recipe, pretrained: bool) -> tuple[Any, str]:
+    if recipe.start:
+        return _load(recipe.start, recipe.size), f"the weights of {recipe.start.name}"
+    if recipe.architecture == DEFAULT:
+        return SteeringNet(recipe.size, pretrained), f"ImageNet (timm/{BACKBONE})" if pretrained else "random weights"
+    if pretrained:
+        try:
+            return PaperNet(recipe.architecture, recipe.size, True), f"ImageNet (timm/{WEIGHTS[recipe.architecture]})"
+        except OSError as error:
+            cause = str(error).partition("\n")[0]
+            print(f"note: no ImageNet weights for {recipe.architecture} can be had: {cause}", file=sys.stderr)
+    start = "random weights" + (", as no ImageNet weights could be had" if pretrained else "")
+    return PaperNet(recipe.architecture, recipe.size, False), start
+
+
+def _load(path: Path, size: Size) -> SteeringNet:
+    net = SteeringNet(size, pretrained=False)
+    try:
+        with safe_open(path, "pt") as file:
+            version = int((file.metadata() or {}).get("format", 1))
+        if version > FORMAT_VERSION:
+            raise ModelError(
+                f"{path} has format {version}, and this forestnav reads up to {FORMAT_VERSION}; upgrade it"
+            )
+        net.load_state_dict(load_file(path))
+    except (OSError, SafetensorError, RuntimeError, ValueError) as error:
+        raise ModelError(f"{path} is not the weights of a default steering model at {size[0]}x{size[1]}") from error
+    return net
+
+
+@torch.no_grad()
+def _calibrate(net: Any, validation: Examples, size: Size) -> None:
+    """Scales the last layer by the temperature with the least log-loss on the validation pictures."""
+    cases = [(net(as_tensor([picture], size))[0], action) for picture, action in validation.cases()]
+    logits, truth = torch.stack([answer for answer, _ in cases]), torch.tensor([action for _, action in cases])
+    temperature = min(np.geomspace(0.25, 8, 60), key=lambda t: functional.cross_entropy(logits / t, truth).item())
+    for parameter in net.head[-1].parameters():
+        parameter /= temperature

@@ -1,0 +1,62 @@
+"""Windows cut from labelled photographs, and the rule that gives each an action."""
+
+import cv2
+import numpy as np
+
+from forestnav_ros.training.photos import FREE, Photo
+from forestnav_ros.vision.pixels import Array, Picture
+
+SOFTNESS = 0.08
+"""In shares of free ground: how fast an action's weight falls as a window misses its rule."""
+
+
+def random_windows(rng: np.random.Generator, photo: Photo, count: int, heights: tuple[float, float]) -> Array:
+    """Rows of left, top, width, height: mostly 4:3, one in five as wide as 16:9."""
+    rows, columns = photo.labels.shape
+    height = np.minimum(rng.uniform(*heights, count), 1) * rows
+    aspect = np.where(rng.random(count) < 0.2, rng.uniform(1.2, 16 / 9, count), 4 / 3)
+    width = np.minimum(height * aspect, columns)
+    # The photographs look along a trail, so views of its verges are pushed to their sides.
+    left = np.clip(rng.uniform(-0.1, 1.1, count), 0, 1) * (columns - width)
+    top = rng.beta(2, 1.5, count) * (rows - height)
+    return np.stack([left, top, width, height], axis=1).astype(int)
+
+
+def cut(photo: Photo, window: Array) -> tuple[Picture, Array]:
+    left, top, width, height = window
+    area = np.s_[top : top + height, left : left + width]
+    return photo.picture[area], photo.labels[area]
+
+
+def rule_misses(photo: Photo, windows: Array) -> Array:
+    """For each window, how much free ground it lacks or has too much of to be GS, TL, TR, GB. Zero meets the rule."""
+    sums = cv2.integral(np.isin(photo.labels, FREE).astype(np.uint8))
+    left, top, width, height = windows.T
+
+    def free(x0: float, x1: float, y0: float, y1: float) -> Array:
+        a, b = (left + (width * x).astype(int) for x in (x0, x1))
+        c, d = (top + (height * y).astype(int) for y in (y0, y1))
+        return np.asarray((sums[d, b] - sums[d, a] - sums[c, b] + sums[c, a]) / ((b - a) * (d - c)))
+
+    def over(*excesses: Array) -> Array:
+        return np.asarray(np.maximum(excesses, 0).sum(axis=0))
+
+    on_left, ahead, on_right = (free(third / 3, (third + 1) / 3, 0.55, 0.85) for third in range(3))
+    straight = over(0.9 - ahead, np.abs(on_left - on_right) - 0.35)
+    turn_left = over(0.65 - on_left, ahead - 0.5, on_right - 0.1)
+    turn_right = over(0.65 - on_right, ahead - 0.5, on_left - 0.1)
+    back = 3 * over(free(0, 1, 0.4, 1) - 0.03)
+    return np.stack([straight, turn_left, turn_right, back], axis=1)
+
+
+def action_weights(misses: Array) -> Array:
+    """A window between the rules is shared among the actions that it nearly meets, so in doubt the network is too."""
+    weights = np.exp(-(misses - misses.min(axis=-1, keepdims=True)) / SOFTNESS)
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True), np.float32)
+
+
+def end_windows(photo: Photo) -> Array:
+    """The 4:3 windows of full height at the photograph's left and right ends, in which roads lie off centre."""
+    rows, columns = photo.labels.shape
+    width = min(columns, rows * 4 // 3)
+    return np.array([(left, 0, width, rows) for left in sorted({0, columns - width})])
