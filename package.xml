@@ -23,6 +23,16 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>vision_msgs</exec_depend>
 
+  <!-- The driven rover's stock drivers. From 4.44, the spawner hands its parameters on to the controller. -->
+  <exec_depend>bno055</exec_depend>
+  <exec_depend version_gte="4.44.0">controller_manager</exec_depend>
+  <exec_depend>diff_drive_controller</exec_depend>
+  <exec_depend version_gte="1.5.1">dynamixel_hardware_interface</exec_depend>
+  <exec_depend>joint_state_broadcaster</exec_depend>
+  <exec_depend>joy</exec_depend>
+  <exec_depend>nmea_navsat_driver</exec_depend>
+  <exec_depend>robot_state_publisher</exec_depend>
+
   <!-- The other Python libraries in setup.py come from pip: Ubuntu 24.04 lacks them, or has releases too old. -->
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

@@ -1,6 +1,7 @@
 """A mode's plan as a ROS launch description."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, List  # noqa: UP035
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
@@ -8,44 +9,49 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from forestnav_ros import modes
-from forestnav_ros.parameters import Parameters
-from forestnav_ros.resources import resource
+from forestnav_ros.stock.program import OnExit, Program
 
 
 def describe(mode: str) -> LaunchDescription:
-    arguments = {**modes.MODES[mode].arguments, "rviz": modes.Argument("false", "Also open RViz.")}
     declared = [
-        DeclareLaunchArgument(n, default_value=a.default, description=a.description) for n, a in arguments.items()
+        DeclareLaunchArgument(name, default_value=argument.default, description=argument.description)
+        for name, argument in modes.MODES[mode].arguments.items()
     ]
     return LaunchDescription([*declared, OpaqueFunction(function=_nodes, args=[mode])])
 
 
 def _nodes(context: Any, mode: str) -> list[Node]:
-    # A launch file that includes ours passes its own arguments down too, so others' names are no mistake.
-    configured = context.launch_configurations
-    prefixes = tuple(f"{node}." for node in Parameters.model_fields)
-    given = {n: v for n, v in configured.items() if n in modes.MODES[mode].arguments or n.startswith(prefixes)}
-    plan = modes.plan(mode, given)
-    shared = {
-        "namespace": plan.namespace,
-        "remappings": list(plan.remappings.items()),
-        "additional_env": plan.environment,
-    }
-    nodes = [
-        Node(
-            package="forestnav_ros",
-            executable=name,
-            name=name,
-            parameters=[{k: ParameterValue(v, value_type=type(v)) for k, v in plan.parameters_of(name).items()}],
-            output="screen",
-            on_exit=Shutdown(reason=f"{name} has ended") if plan.ends_with_any_node else None,
-            respawn=not plan.ends_with_any_node,
-            respawn_delay=2.0,
-            **shared,
-        )
+    typed = [word.partition(":=")[0] for word in context.argv]
+    plan = modes.plan(mode, modes.own_arguments(mode, context.launch_configurations, typed))
+    on_exit = OnExit.END_ALL if plan.ends_with_any_node else OnExit.RESTART
+    ours = [
+        _node(plan, Program("forestnav_ros", name, plan.parameters_of(name), on_exit=on_exit), name)
         for name in plan.nodes
     ]
-    if modes.is_on(configured, "rviz"):
-        layout = str(resource("rviz/forestnav.rviz"))
-        nodes.append(Node(package="rviz2", executable="rviz2", arguments=["-d", layout], **shared))
-    return nodes
+    # Others keep their own names: a name given here would go to every node in the program's process.
+    return ours + [_node(plan, program) for program in plan.programs]
+
+
+def _node(plan: modes.Plan, program: Program, name: str | None = None) -> Node:
+    return Node(
+        package=program.package,
+        executable=program.executable,
+        name=name,
+        namespace=plan.namespace,
+        arguments=list(program.arguments),
+        parameters=[_typed(program.parameters)] if program.parameters else None,
+        remappings=list((plan.remappings | program.remappings).items()),
+        additional_env=plan.environment,
+        output="screen",
+        on_exit=Shutdown(reason=f"{program.executable} has ended") if program.on_exit is OnExit.END_ALL else None,
+        respawn=program.on_exit is OnExit.RESTART,
+        respawn_delay=2.0,
+    )
+
+
+def _typed(parameters: Mapping[str, object]) -> dict[str, ParameterValue]:
+    """Launch would read text as YAML, and write a list as a Python tuple. It knows `List`, and not `list`."""
+    return {
+        name: ParameterValue(value, value_type=List[str] if isinstance(value, list) else type(value))  # noqa: UP006
+        for name, value in parameters.items()
+    }
