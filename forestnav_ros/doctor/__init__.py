@@ -1,0 +1,1 @@
+"""Finds out why nothing is happening. It only looks and listens."""
