@@ -3,8 +3,8 @@ from typing import Annotated
 from typer import Argument
 
 from forestnav_ros.cli import options as o
-
-GET_ROS = "Source ROS 2 Jazzy, or run `make ros` in a checkout."
+from forestnav_ros.doctor.install import GET_ROS
+from forestnav_ros.errors import SettingsError
 
 
 def run(
@@ -15,6 +15,12 @@ def run(
     from forestnav_ros.modes import plan
 
     planned = plan(mode, o.assignments(arguments))
+    if planned.programs:
+        packages = ", ".join(dict.fromkeys(program.package for program in planned.programs))
+        raise SettingsError(
+            f"`forestnav run` cannot start other packages' programs ({packages}). "
+            f"Give the same arguments to `ros2 launch forestnav_ros {mode}.launch.py`."
+        )
     with o.needing("ROS 2", GET_ROS):
         from forestnav_ros.nodes.process import run_plan
 
