@@ -46,7 +46,10 @@ TEST = ["hypothesis", "pytest", "pytest-timeout"]
 
 EXTRAS = {
     "ros": [*(f"ros-jazzy-{n}" for n in ROS_WHEELS + ROS_GENERATOR_WHEELS), "catkin-pkg", "cmake", "ninja", SETUPTOOLS],
-    "rings": ["adafruit-circuitpython-neopixel-spi"],
+    "rings": [
+        "adafruit-circuitpython-neopixel-spi",
+        "gpiod>=2.2.2,<3",
+    ],  # Blinka imports gpiod but does not declare it.
     "train": [
         "ai-edge-quantizer>=0.10,<0.11",
         "litert-torch>=0.10,<0.11",

@@ -68,7 +68,7 @@ def _replay(plan: Plan, arguments: Mapping[str, str]) -> None:
     plan.parameters = plan.parameters.changed({**fixed, "pilot.preview": True, "indicator.device": False})
     plan.namespace = f"{plan.namespace.rstrip('/')}/replay"
     plan.ends_with_any_node = True
-    plan.remappings = {topics.TF_STATIC.name: "tf_static"}
+    plan.remappings = {topic.name: topic.name.lstrip("/") for topic in (topics.TF, topics.TF_STATIC)}
     plan.environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
 
 

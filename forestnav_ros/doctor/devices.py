@@ -101,7 +101,7 @@ def check_rings() -> Finding:
         fix = f"Put dtparam=spi=on in {BOOT_CONFIG} and reboot; with no rings, set indicator.device to false."
         return Finding("rings", Level.WARNING, f"there is no {SPI}", fix)
     if missing := [module for module in ("neopixel_spi", "gpiod") if not find_spec(module)]:
-        fix = 'In the checkout, run `pip install ".[rings]" gpiod`.'
+        fix = 'In the checkout, run `pip install ".[rings]"`.'
         return Finding("rings", Level.WARNING, f"{missing[0]} is not installed", fix)
     if forbidden := _forbidden("rings", SPI):
         return forbidden

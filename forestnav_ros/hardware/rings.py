@@ -30,7 +30,7 @@ class Rings:
             raise DeviceError(f"the rings' driver is missing ({error}); install the `rings` extra") from error
         except Exception as error:  # Blinka raises many kinds of error on a board that it does not know.
             cause = str(error).strip().partition("\n")[0]
-            raise DeviceError(f"the rings' SPI bus cannot be opened ({cause}); enable SPI on the Pi") from error
+            raise DeviceError(f"the rings' SPI bus cannot be opened ({cause}); on a Pi, enable SPI") from error
 
     def show(self, colours: list[Array]) -> None:
         """Takes the outer ring and the inner one, each clockwise from straight ahead."""

@@ -21,7 +21,7 @@ TURN_ROUND, TURN_ROUND_RADIUS = math.radians(135), 0.6
 REGRIP, REGRIP_S = math.radians(40), 2.0
 """Two turns of at least this angle, the same way and with no more than this pause between, are one."""
 OBSTACLE_IN_VIEW = math.radians(30)
-LAST_OF_TURN = math.radians(10)
+FIRST_OF_BEND, LAST_OF_TURN = math.radians(1.5), math.radians(10)
 LAST_OF_STRAIGHT_S = 0.15
 GAP_S = 0.5
 IMPOSSIBLE_SPEED, IMPOSSIBLE_TURN_RATE = 10.0, 15.0
@@ -31,7 +31,7 @@ class Dropped(StrEnum):
     STANDSTILL = "standstill"
     GAP = "no wheel motion known"
     CUT_OFF = "turn of unknown size"
-    ENDING = "last frames of a move"
+    ENDING = "between moves"
 
 
 class _Kind(IntEnum):
@@ -66,9 +66,8 @@ class Motion:
 
         speed, turn_rate = self._rates((times[:-1] + times[1:] - SMOOTHING_S) / 2, SMOOTHING_S)
         straight = np.select([speed > STILL_SPEED, speed < -STILL_SPEED], [_Kind.FORWARD, _Kind.BACKWARD], _Kind.STILL)
-        turning = (np.abs(turn_rate) > np.maximum(STILL_TURN_RATE, TURNING * np.abs(speed))) & (
-            speed > -2 * STILL_SPEED
-        )
+        least = np.where(straight == _Kind.STILL, STILL_TURN_RATE, TURNING * np.abs(speed))
+        turning = (np.abs(turn_rate) > least) & (speed > -2 * STILL_SPEED)
         kinds = np.where(
             known, np.where(turning, np.where(turn_rate > 0, _Kind.LEFT, _Kind.RIGHT), straight), _Kind.GAP
         )
@@ -79,7 +78,7 @@ class Motion:
         self._labels = np.empty(len(kinds), object)
         for move in self._join_regrips(_runs(kinds)):
             whole = move.start > 0 and move.end < len(kinds) and _Kind.GAP not in kinds[[move.start - 1, move.end]]
-            self._labels[move.start : move.end] = self._label(move, whole)
+            self._labels[move.start : move.end] = self._label(move, whole, kinds[move.start - 1] == _Kind.FORWARD)
         # Smoothing starts each move a little early, and a regrip is a standstill too.
         own_speed, own_turn_rate = np.abs(advances / steps), np.abs(turns / steps)
         self._labels[known & (own_speed < STILL_SPEED / 3) & (own_turn_rate < STILL_TURN_RATE / 3)] = [
@@ -119,7 +118,7 @@ class Motion:
             joined.append(move)
         return joined
 
-    def _label(self, move: _Move, whole: bool) -> list[Action | Dropped]:
+    def _label(self, move: _Move, whole: bool, rolling: bool) -> list[Action | Dropped]:
         span = slice(move.start, move.end)
         if move.kind in (_Kind.GAP, _Kind.STILL):
             return [Dropped.GAP if move.kind is _Kind.GAP else Dropped.STANDSTILL] * (move.end - move.start)
@@ -137,4 +136,6 @@ class Motion:
                 # By the end of a turn the camera already sees the open way that the turn was for.
                 action = Action.TL if move.kind is _Kind.LEFT else Action.TR
                 kept = turned < angle - min(angle / 3, LAST_OF_TURN)
+            if rolling:  # No one frame marks where a bend begins.
+                kept &= turned > FIRST_OF_BEND
         return [action if keep else Dropped.ENDING for keep in kept]

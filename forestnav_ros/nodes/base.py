@@ -74,7 +74,7 @@ class ForestnavNode(Node):
         return self.create_subscription(message_type(topic.type), topic.name, callback, qos_profile(topic.qos))
 
     def now(self) -> float:
-        return float(self.get_clock().now().nanoseconds * 1e-9)
+        return float(self.get_clock().now().nanoseconds / 10**9)
 
     @property
     def finished(self) -> bool:

@@ -25,8 +25,9 @@ from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import size_of
 
-LISTENERS_JOIN_S = 1.5
+LISTENERS, AWAIT_LISTENERS_S, SETTLE_S = 2, 5.0, 0.7
 LONGEST_GAP_S = 2.0
+PLAYED = ("odometry", topics.ODOMETRY), ("odometry", topics.TF), ("imu", topics.IMU), ("transforms", topics.TF_STATIC)
 
 
 class CameraNode(ForestnavNode):
@@ -56,15 +57,14 @@ class CameraNode(ForestnavNode):
             raise InputError(f"{recording.path} holds no camera pictures")
         for note in recording.notes:
             self.get_logger().info(note)
-        others = {"odometry": topics.ODOMETRY, "imu": topics.IMU, "transforms": topics.TF_STATIC}
-        self._others = {role: self.publisher(topic) for role, topic in others.items() if role in recording.sources}
+        self._others = {topic: self.publisher(topic) for role, topic in PLAYED if role in recording.sources}
         self._transforms: dict[str, Any] = {}
         return recording
 
     def _play(self, recording: Recording, stop: threading.Event) -> None:
         """At the recording's own pace, stamped with the present time."""
         with closing(recording):
-            stop.wait(LISTENERS_JOIN_S)
+            self._await_listeners(stop)
             while True:
                 due, latest = time.monotonic(), math.inf
                 for moment, reading in recording.events():
@@ -75,6 +75,13 @@ class CameraNode(ForestnavNode):
                 if stop.wait(1 / self._settings.fps) or not self._settings.loop:
                     return
 
+    def _await_listeners(self, stop: threading.Event) -> None:
+        """The nodes start together, and the start of the recording would otherwise be lost."""
+        deadline = time.monotonic() + AWAIT_LISTENERS_S
+        while self._image.get_subscription_count() < LISTENERS and time.monotonic() < deadline and not stop.wait(0.1):
+            pass
+        stop.wait(SETTLE_S)
+
     def _publish(self, reading: object, now: float) -> None:
         match reading:
             case Frame():
@@ -84,13 +91,15 @@ class CameraNode(ForestnavNode):
             case Lens():
                 self._lens = reading
             case Imu():
-                self._others["imu"].publish(sensor_messages.imu(reading, now))
+                self._others[topics.IMU].publish(sensor_messages.imu(reading, now))
             case Odometry():
-                header = convert.header(now, self.robot.frames.odom)
-                self._others["odometry"].publish(sensor_messages.odometry(reading, header, self.robot.frames.base))
+                frames = self.robot.frames
+                message = sensor_messages.odometry(reading, convert.header(now, frames.odom), frames.base)
+                self._others[topics.ODOMETRY].publish(message)
+                self._others[topics.TF].publish(sensor_messages.odometry_transform(message))
             case Transform():
                 self._transforms[reading.child] = sensor_messages.transform(reading, now)
-                self._others["transforms"].publish(TFMessage(transforms=list(self._transforms.values())))
+                self._others[topics.TF_STATIC].publish(TFMessage(transforms=list(self._transforms.values())))
 
     def _publish_frame(self, frame: Frame, stamp: float) -> None:
         header, size = convert.header(stamp, frame.frame_id or self.robot.frames.camera), size_of(frame.picture)

@@ -118,6 +118,8 @@ def decision_health(decision: Decision) -> Health:
     return level, decision.reason, {"state": decision.state, "speed": decision.speed, "turn_rate": decision.turn_rate}
 
 
-def decision(made: Decision, head: Header) -> DiagnosticArray:
+def decision(made: Decision, head: Header, frame_stamp: float | None) -> DiagnosticArray:
     """One status, whose name is the action and whose message is the reason."""
-    return DiagnosticArray(header=head, status=[status(str(made.action), decision_health(made))])
+    level, reason, figures = decision_health(made)
+    figures["frame"] = "" if frame_stamp is None else f"{frame_stamp:.6f}"
+    return DiagnosticArray(header=head, status=[status(str(made.action), (level, reason, figures))])

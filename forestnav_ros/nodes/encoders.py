@@ -6,9 +6,7 @@ import time
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import TransformStamped
 from sensor_msgs.msg import JointState
-from tf2_msgs.msg import TFMessage
 
 from forestnav_ros import topics
 from forestnav_ros.errors import DeviceError
@@ -63,10 +61,7 @@ class EncoderNode(ForestnavNode):
         self._odom.publish(message)
 
         if self._tf:
-            link = TransformStamped(header=header, child_frame_id=frames.base)
-            link.transform.translation.x, link.transform.translation.y = state.pose.x, state.pose.y
-            link.transform.rotation = message.pose.pose.orientation
-            self._tf.publish(TFMessage(transforms=[link]))
+            self._tf.publish(sensor_messages.odometry_transform(message))
 
     def health(self) -> Health:
         figures: dict[str, object] = {"lost_lines": self._odometry.lost_lines, "reboots": self._odometry.reboots}

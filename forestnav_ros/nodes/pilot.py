@@ -34,9 +34,6 @@ class PilotNode(ForestnavNode):
         self._velocity = self.publisher(velocity) if self.robot.platform == "driven" else None
         self._decision, self._grid = self.publisher(topics.DECISION), self.publisher(topics.GROUND_GRID)
 
-        self._see(topics.STEERING, convert.read_classification)
-        self._see(topics.ROAD_BRANCHES, convert.read_branches)
-        self._see(topics.GROUND_SEEN, convert.read_grid)
         self._hear(topics.ODOMETRY, messages.read_odometry)
         self._hear(topics.IMU, messages.read_imu)
         self._hear(topics.GOAL, self._read_goal)
@@ -45,6 +42,10 @@ class PilotNode(ForestnavNode):
         for qos in (Qos.SENSOR, Qos.RELIABLE, Qos.LATCHED):  # No one QoS hears every publisher without loss.
             self.subscribe(replace(topics.EMERGENCY_STOP, qos=qos), self._on_stop)
         self.subscribe(topics.TF_STATIC, self._on_transforms)
+        # Of the messages that wait together, these are then taken last, so a frame is decided on all the others.
+        self._see(topics.STEERING, convert.read_classification)
+        self._see(topics.ROAD_BRANCHES, convert.read_branches)
+        self._see(topics.GROUND_SEEN, convert.read_grid)
         self.create_service(SetBool, "~/arm", self._on_arm)
         self.create_timer(WATCHDOG_S, self._watch)
         self.create_timer(1.0, self._show_grid)
@@ -101,7 +102,7 @@ class PilotNode(ForestnavNode):
             self._velocity.publish(
                 TwistStamped(header=header, twist=twist) if self._settings.velocity_stamped else twist
             )
-        self._decision.publish(convert.decision(decision, header))
+        self._decision.publish(convert.decision(decision, header, self._pilot.inputs.frame_stamp))
         before, self._last = self._last, decision
         if convert.decision_health(before)[0] != convert.decision_health(decision)[0]:
             self.report_health()

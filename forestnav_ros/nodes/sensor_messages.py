@@ -6,6 +6,7 @@ from geometry_msgs import msg as geometry
 from nav_msgs import msg as nav
 from sensor_msgs import msg as sensor
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
 from forestnav_ros.nodes import convert
 from forestnav_ros.pilot.readings import Odometry
@@ -62,3 +63,10 @@ def odometry(pose: Odometry, header: Header, base_frame: str) -> nav.Odometry:
     message = nav.Odometry(header=header, child_frame_id=base_frame)
     message.pose.pose = convert.pose(pose.x, pose.y, pose.yaw)
     return message
+
+
+def odometry_transform(message: nav.Odometry) -> TFMessage:
+    link = geometry.TransformStamped(header=message.header, child_frame_id=message.child_frame_id)
+    position, link.transform.rotation = message.pose.pose.position, message.pose.pose.orientation
+    link.transform.translation.x, link.transform.translation.y = position.x, position.y
+    return TFMessage(transforms=[link])

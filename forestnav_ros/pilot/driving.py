@@ -46,8 +46,9 @@ class Driving:
         # Sharper arcs would leave the camera's view before they reach the ground that it sees.
         self._sharpest = 1 / settings.look_ahead
         self._curvature = self._branch_bearing = self._spun = 0.0
+        self._detour = 0.0  # Metres still to drive after turning away from something, before facing the goal again.
         self._side, self._side_age = 0, math.inf
-        self._spinning = self._turning_to_goal = False
+        self._spinning = self._swerving = self._turning_to_goal = False
 
     def decide(self, around: Surroundings, step: float) -> Decision:
         """The velocity to aim for, `step` seconds after the last decision."""
@@ -59,6 +60,7 @@ class Driving:
         if action in SIDES:
             if not self._commit(SIDES[action]):
                 return self._spin(around, step, "finishing a turn before going the other way")
+            self._detour = max(self._detour, self._robot.footprint.length)
             state, reason = State.AVOID, f"the way is open only to the {'left' if self._side > 0 else 'right'}"
             wanted = self._side * self._sharpest
         wanted = min(max(wanted, -self._sharpest), self._sharpest)
@@ -73,9 +75,11 @@ class Driving:
         costs = np.abs(curvatures - wanted) / self._sharpest + 4 * (1 - np.minimum(lengths / (2 * needed), 1))
         choice = int(np.where(lengths < needed, np.inf, costs).argmin())
         self._curvature, self._spinning, self._spun = float(curvatures[choice]), False, 0.0
-        if choice and state is not State.AVOID:
+        self._swerving = (self._swerving or choice > 0) and bool(lengths.min() < 2 * needed)
+        if self._swerving and state is not State.AVOID:
             state, reason = State.AVOID, "steering round blocked ground"
         speed = self._speed(around.belief.confidence, float(lengths[choice]), action in SIDES)
+        self._detour -= speed * step
         return Decision(state, action, reason, speed, speed * self._curvature)
 
     def _guidance(self, around: Surroundings) -> tuple[State, str, float]:
@@ -99,7 +103,7 @@ class Driving:
         goal, was_turning, self._turning_to_goal = around.goal, self._turning_to_goal, False
         if not goal or state is not State.HEAD_FOR_GOAL or not room_to_spin(around.obstacles, self._robot.footprint):
             return None
-        clear = around.belief.action is Action.GS and self._side_age > 3 * self._settings.commitment
+        clear = around.belief.action is Action.GS and self._detour <= 0
         if abs(goal.bearing) < (FACING_GOAL if was_turning else SPIN_TO_GOAL) or not (was_turning or clear):
             return None
         self._turning_to_goal = True
@@ -119,7 +123,7 @@ class Driving:
         if lengths is not None and not self._spinning:
             room = float(np.minimum(lengths[1:], 10) @ FAN) / len(FAN)
             self._commit(1 if around.belief.of(Action.TL) - around.belief.of(Action.TR) + room >= 0 else -1)
-        self._spinning, self._curvature = True, 0.0
+        self._spinning, self._curvature, self._detour = True, 0.0, 2 * self._robot.footprint.length
         rate = SPIN_RATE * self._robot.limits.turn_rate
         action = Action.GB if lengths is not None else Action.TL if self._side > 0 else Action.TR
         decision = Decision(State.AVOID, action, reason, 0.0, self._side * rate)

@@ -21,7 +21,7 @@ PATTERNS: dict[str, tuple[Arcs, Arcs, tuple[int, int, int]]] = {
     Action.WAYPOINT: ((), WHOLE, BLUE),
     Action.STOP: (WHOLE, (), RED),
     Action.FAULT: (CROSS, CROSS, RED),
-    RECORDING: (tuple((middle, 1) for middle in range(0, 360, 90)), WHOLE, GREEN),
+    RECORDING: (tuple((middle, 1) for middle in range(0, 360, 45)), WHOLE, GREEN),
 }
 """Outer ring, inner ring, colour."""
 

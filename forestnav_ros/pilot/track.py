@@ -16,7 +16,7 @@ JUMP = 1.0
 
 class Track:
     def __init__(self) -> None:
-        self._poses: deque[tuple[float, Odometry]] = deque(maxlen=200)
+        self._poses: deque[tuple[float, Odometry]] = deque(maxlen=50)
         self._crumbs: deque[tuple[float, float, float]] = deque(maxlen=round(TRAIL_LENGTH / CRUMB_SPACING))
 
     def jumps_to(self, pose: Odometry) -> bool:
@@ -34,8 +34,8 @@ class Track:
         self._crumbs.append((now, pose.x, pose.y))
 
     def pose_at(self, time: float) -> Odometry:
-        """The last one known by then."""
-        return next((pose for heard, pose in reversed(self._poses) if heard <= time), self._poses[0][1])
+        """The one heard nearest to then."""
+        return min(reversed(self._poses), key=lambda heard: abs(heard[0] - time))[1]
 
     def may_reverse(self, now: float) -> bool:
         """Whether the next step straight back is over ground that the rover has just driven."""

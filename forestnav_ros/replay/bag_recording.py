@@ -16,6 +16,7 @@ from forestnav_ros.vision.decode import decode_image, is_depth
 from forestnav_ros.vision.pixels import Array
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+EARLY_TRANSFORMS = 20
 DRAWN = ("overlay", "mask", "indicator", "debug")
 """Words in the names of image topics that are some node's output."""
 
@@ -46,10 +47,14 @@ class BagRecording(Recording):
             return
         roles = {topic: role for role, topic in self.sources.items() if role not in ("wheels", "joints")}
         # Sensors' clocks disagree, so a message counts as arriving when it was logged, moved to the camera's clock.
-        offset = self._clock_offset
+        offset, first = self._clock_offset, self._first(self.sources["camera"])
+        start = offset + (first.log_time if first else 0.0)
         # Calibration holds from the first frame on, even where it was logged a moment after it.
         if (topic := self.sources.get("calibration")) and (info := self._first(topic)):
-            yield info.log_time + offset, messages.read_lens(info.data)
+            yield start, messages.read_lens(info.data)
+        # Drivers publish their static transforms as they start, so those too can trail the first frames.
+        for message in islice(self.bag.messages([self.sources.get("transforms", "")]), EARLY_TRANSFORMS):
+            yield from ((start, transform) for transform in messages.read_transforms(message.data))
         last_stamp = None
         for topic, log_time, data in self.bag.messages(roles):
             time = log_time + offset

@@ -60,15 +60,14 @@ def find_branches(road: Array, free: Array, camera: Camera) -> list[Branch]:
     """From left to right."""
     left, right = edges(road)
     forks = sorted(_forks(road, free, left, right), key=lambda divider: np.nanmean(divider[np.isfinite(divider)]))
-    if not forks:
+    branches, columns = [], np.arange(road.shape[1])
+    for place in range(len(forks) + 1 if forks else 0):
+        # Nearer than a fork its divider is NaN, which bounds nothing, so the branches share the road there.
+        outside = [columns < d[:, None] for d in forks[:place]] + [columns >= d[:, None] for d in forks[place:]]
+        parting = min(int((~np.isnan(d)).sum()) for d in forks[max(place - 1, 0) : place + 1])
+        branches.append(_trace(*edges(road & ~np.any(outside, axis=0)), parting, road.shape[1], camera))
+    if not any(branches):
         branches = [_trace(left, right, len(road), road.shape[1], camera)]
-    else:
-        branches, columns = [], np.arange(road.shape[1])
-        for place in range(len(forks) + 1):
-            # Nearer than a fork its divider is NaN, which bounds nothing, so the branches share the road there.
-            outside = [columns < d[:, None] for d in forks[:place]] + [columns >= d[:, None] for d in forks[place:]]
-            parting = min(int((~np.isnan(d)).sum()) for d in forks[max(place - 1, 0) : place + 1])
-            branches.append(_trace(*edges(road & ~np.any(outside, axis=0)), parting, road.shape[1], camera))
     return [branch for branch in branches if branch]
 
 
@@ -105,31 +104,52 @@ def _trace(left: Array, right: Array, parting: int, width: int, camera: Camera) 
     rows = rows[: breaks[0] + 1] if len(breaks) else rows
     if len(rows) < MIN_ROWS:
         return None
-    v, u = (rows + 0.5) / len(left), (left[rows] + right[rows]) / (2 * width)
-    distance = np.hypot(*camera.to_ground(np.stack([u, v], axis=1)).T)
-    usable = distance < SIGHT * camera.reach
-    rows, u, v = rows[usable], u[usable], v[usable]
-    if len(rows) < MIN_ROWS:
+    v, left, right = (rows + 0.5) / len(left), left[rows] / width, right[rows] / width
+    usable = np.hypot(*camera.to_ground(np.column_stack([(left + right) / 2, v])).T) < SIGHT * camera.reach
+    v, left, right, shared = v[usable], left[usable], right[usable], int(np.count_nonzero(rows[usable] >= parting))
+    if len(v) - shared < MIN_ROWS:
         return None
 
-    # Where the road runs off the side of the picture its midpoint is not its centre, so whole rows speak for those.
-    own, whole = rows < parting, (left[rows] > 0) & (right[rows] < width)
-    fitted = next(np.flatnonzero(c) for c in (own & whole, own, rows >= 0) if np.count_nonzero(c) >= MIN_ROWS)
-    fitted = fitted[: max(MIN_ROWS, 2 * len(fitted) // 3)]
-    mean_u, mean_v = u[fitted].mean(), v[fitted].mean()
-    lean = float((v[fitted] - mean_v) @ (u[fitted] - mean_u) / np.square(v[fitted] - mean_v).sum())
-    straight = mean_u + lean * (v - mean_v)
-    if whole[fitted].all():
-        # The centre can only lie toward a side on which the road is cut off.
-        lowest, highest = np.where(left[rows] > 0, u, -np.inf), np.where(right[rows] < width, u, np.inf)
-        u = np.where(own, np.clip(straight, lowest, highest), u)
+    u, own = (left + right) / 2, np.s_[shared:]
+    lean, straight = _straight_centre(v[own], left[own], right[own], camera)
+    # The midpoint is the centre, except toward a side on which the road runs off the picture.
+    u[own] = np.clip(straight, np.where(left > 0, u, 0)[own], np.where(right < 1, u, 1)[own])
+    if shared:
+        u[:shared] += np.linspace(0, u[shared] - u[shared - 1], shared)  # Eases from the shared road into the branch.
+    u = cv2.blur(u[:, None], (1, MIN_ROWS), borderType=cv2.BORDER_REPLICATE)[:, 0]
 
-    ends = fitted[[0, -1]]
-    points = camera.to_ground(np.stack([np.append(u, straight[ends]), np.append(v, v[ends])], axis=1))
+    points = camera.to_ground(np.column_stack([np.append(u, straight[[0, -1]]), np.append(v, v[own][[0, -1]])]))
     if not np.isfinite(points).all():
         return None
     (x0, y0), (x1, y1) = points[-2:].tolist()
     heading = math.atan2(y1 - y0, x1 - x0)
     offset = y0 * math.cos(heading) - x0 * math.sin(heading)
-    line = points[:-2].astype(np.float32)
-    return Branch(v, left[rows] / width, right[rows] / width, u, line, offset, heading, lean)
+    return Branch(v, left, right, u, points[:-2].astype(np.float32), offset, heading, lean)
+
+
+def _straight_centre(v: Array, left: Array, right: Array, camera: Camera) -> tuple[float, Array]:
+    """The line that best fits the near road's centre: its lean, and its column in each row."""
+    u, whole, enough = (left + right) / 2, (left > 0) & (right < 1), max(MIN_ROWS, len(v) // 4)
+    if np.count_nonzero(whole) >= enough:
+        return _fit(v[whole], u[whole], v)
+    # A low camera sees both edges only far off, if at all. The centre there is joined to the direction of one edge.
+    far = whole if whole.any() else np.arange(len(v)) >= len(v) - MIN_ROWS
+    anchor, other = np.array([u[far].mean(), v[far].mean()]), np.array([0.5, v[0] + 0.1])
+    edge, seen = max((left, left > 0), (right, right < 1), key=lambda side: int(side[1].sum()))
+    if np.count_nonzero(seen) >= enough:
+        ends = v[seen][[0, -1]]
+        start, end, centre = camera.to_ground(
+            np.vstack([np.column_stack([_fit(v[seen], edge[seen], ends)[1], ends]), anchor])
+        )
+        other = camera.to_pixels((centre + (end - start) / 10)[None])[0]
+    columns, rows = np.column_stack([anchor, other])
+    return _fit(rows, columns, v)
+
+
+def _fit(v: Array, u: Array, at: Array) -> tuple[float, Array]:
+    """By least squares, over the nearer two thirds of the points."""
+    count = max(MIN_ROWS, 2 * len(v) // 3)
+    v, u = v[:count], u[:count]
+    apart = v - v.mean()
+    lean = float(apart @ u / max(apart @ apart, 1e-12))
+    return lean, u.mean() + lean * (at - v.mean())

@@ -30,6 +30,7 @@ MIRRORED = [0, 2, 1, 3]
 OURS, FINE_TUNING = Optimiser(batch=48, rate=1e-3, decay=0.05), Optimiser(batch=48, rate=5e-4, decay=0.05)
 PAPERS = Optimiser(batch=16, rate=1e-3, decay=0)
 QUANTISING_PICTURES = 200
+FEW_PICTURES = 10
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequenc
     """Writes the model to `out`, and ours' weights beside it. Returns what the training started from."""
     torch.manual_seed(job.seed)
     net, start = _build(recipe, job.pretrained)
-    optimiser = PAPERS if isinstance(net, PaperNet) else FINE_TUNING if recipe.start else OURS
+    optimiser = PAPERS if recipe.architecture != DEFAULT else FINE_TUNING if recipe.start else OURS
     examples, checkpoint = Examples(train, job.seed), job.work / f"{out.stem}.checkpoint"
 
     def draw(rng: np.random.Generator) -> tuple[Any, ...]:
@@ -71,7 +72,7 @@ def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequenc
 
 def _build(recipe: Recipe, pretrained: bool) -> tuple[Any, str]:
     if recipe.start:
-        return _load(recipe.start, recipe.size), f"the weights of {recipe.start.name}"
+        return load_weights(recipe.start, recipe.size), f"the weights of {recipe.start.name}"
     if recipe.architecture == DEFAULT:
         return SteeringNet(recipe.size, pretrained), f"ImageNet (timm/{BACKBONE})" if pretrained else "random weights"
     if pretrained:
@@ -84,7 +85,7 @@ def _build(recipe: Recipe, pretrained: bool) -> tuple[Any, str]:
     return PaperNet(recipe.architecture, recipe.size, False), start
 
 
-def _load(path: Path, size: Size) -> SteeringNet:
+def load_weights(path: Path, size: Size) -> SteeringNet:
     net = SteeringNet(size, pretrained=False)
     try:
         with safe_open(path, "pt") as file:
@@ -99,11 +100,29 @@ def _load(path: Path, size: Size) -> SteeringNet:
     return net
 
 
-@torch.no_grad()
 def _calibrate(net: Any, validation: Examples, size: Size) -> None:
-    """Scales the last layer by the temperature with the least log-loss on the validation pictures."""
-    cases = [(net(as_tensor([picture], size))[0], action) for picture, action in validation.cases()]
+    """Folds into the last layer the temperature and the biases with the least log-loss, each action weighed alike.
+
+    On new places a network leans toward GS, which is the dangerous mistake; the biases take that out.
+    """
+    with torch.no_grad():
+        cases = [(net(as_tensor([picture], size))[0], action) for picture, action in validation.cases(8)]
     logits, truth = torch.stack([answer for answer, _ in cases]), torch.tensor([action for _, action in cases])
-    temperature = min(np.geomspace(0.25, 8, 60), key=lambda t: functional.cross_entropy(logits / t, truth).item())
-    for parameter in net.head[-1].parameters():
-        parameter /= temperature
+    counts = truth.bincount(minlength=logits.shape[1])
+    free = torch.zeros(1 + logits.shape[1], requires_grad=True)
+    # An action with few validation pictures, or none, must not drag the others far.
+    trust = float(counts.min() / (counts.min() + FEW_PICTURES))
+    search = torch.optim.LBFGS([free], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        search.zero_grad()
+        weights = (1 / counts.clamp(min=1)) ** trust
+        value = functional.cross_entropy(logits * free[0].exp() + free[1:] * bool(trust), truth, weights)
+        (value := value + free.square().sum() * FEW_PICTURES / len(truth) / 4).backward()
+        return value
+
+    search.step(loss)
+    with torch.no_grad():
+        last = net.head[-1]
+        last.weight *= free[0].exp()
+        last.bias.copy_(last.bias * free[0].exp() + free[1:])
