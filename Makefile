@@ -40,6 +40,7 @@ test-train: $(TRAIN)/.train
 
 bench: $(TRAIN)/.train
 	$(TRAIN)/bin/python benchmarks/speed.py
+	$(TRAIN)/bin/python benchmarks/fine_tune.py
 
 ifdef ROS_DISTRO
 ros: $(VENV)/.runtime

@@ -1,1 +1,121 @@
+# Every node's parameters, at their defaults. Copy it, change it, and pass it as params:=FILE or --params FILE.
+# What you leave out keeps its default. It is also an ordinary ROS parameter file.
 
+/**/camera:
+  ros__parameters:
+    # A V4L2 device, video, picture folder or bag; empty for the first USB camera.
+    source: ""
+    # Asked of a device. (32 to 4096 px)
+    width: 640
+    # Asked of a device. (32 to 4096 px)
+    height: 480
+    # Asked of a device, and the rate at which a picture folder is played. (3 to 120 Hz)
+    fps: 30.0
+    # Play a recording again and again; otherwise the node ends with it.
+    loop: false
+    # Publish JPEG and not raw pictures, as over Wi-Fi.
+    compressed: false
+
+/**/encoders:
+  ros__parameters:
+    # The board's serial port; empty for the first ItsyBitsy that is plugged in.
+    port: ""
+    # Of a wheel: four for each line on the encoder's disc. (4 to 1e+06 ticks)
+    ticks_per_turn: 2400
+    # The left count falls as the rover rolls forward.
+    left_reversed: true
+    # The right count falls as the rover rolls forward.
+    right_reversed: false
+    # Standard deviation of a wheel's error after it has rolled 1 m. (0.001 to 1 m)
+    slip: 0.03
+    # Also publish the transform from odom to the base frame.
+    publish_tf: false
+
+/**/recorder:
+  ros__parameters:
+    # Each recording is a new bag in this folder.
+    folder: "recordings"
+    # Noted beside the recording, and used in its name.
+    site: ""
+    # Noted beside the recording.
+    weather: ""
+    # Noted beside the recording; empty to take it from the clock.
+    time_of_day: ""
+    # Recording stops when the disk has less room than this. (20 to 1e+07 MB)
+    keep_free_mb: 500
+
+/**/steering_classifier:
+  ros__parameters:
+    # A .tflite file that answers GS, TL, TR, GB; empty for the shipped one.
+    model: ""
+
+/**/road_centre:
+  ros__parameters:
+    # A .tflite file that gives road and free ground; empty for the shipped one.
+    model: ""
+    # A YOLOv8-seg .tflite export to take the road mask from instead.
+    yolo_model: ""
+
+/**/pilot:
+  ros__parameters:
+    # Publish TwistStamped, as diff_drive_controller wants, and not Twist.
+    velocity_stamped: false
+    # Nothing is driven: velocity goes to preview/cmd_vel, and the pilot arms itself whenever it may.
+    preview: false
+    # A frame, odometry, IMU or joystick reading older than this is a hold. (0.1 to 0.4 s)
+    timeout: 0.35
+    # A hold that lasts this long is a fault. (0.5 to 120 s)
+    hold_limit: 10.0
+    # Driving this long with no motion in the odometry is a fault. (1 to 60 s)
+    stuck_after: 4.0
+    # Hold when the position may be off by more than this (two sigma). (0.5 to 100 m)
+    corridor: 5.0
+    # Time constant over which answers and steering are averaged. (0 to 3 s)
+    smoothing: 0.3
+    # After starting a turn, the least time before turning the other way. (0 to 10 s)
+    commitment: 1.0
+    # How far along the road's centre line the rover aims. (0.3 to 20 m)
+    look_ahead: 1.0
+    # Room kept beside the footprint. (0 to 1 m)
+    margin: 0.05
+    # The least free way ahead at which the rover still drives on. (0.1 to 5 m)
+    clearance: 0.4
+    # Pushed platform: how long each action is shown. (0.5 to 30 s)
+    cycle: 4.0
+    # Pushed platform: how often to turn toward the goal. (2 to 1000 cycles)
+    waypoint_every: 10
+    # While it is held, the joystick drives. (0 to 63 index)
+    deadman_button: 4
+    # Arms the rover. (0 to 63 index)
+    arm_button: 7
+    # Disarms the rover. (0 to 63 index)
+    disarm_button: 1
+    # Joystick axis for speed; positive is forward. (0 to 63 index)
+    speed_axis: 1
+    # Joystick axis for turning; positive is left. (0 to 63 index)
+    turn_axis: 0
+
+/**/indicator:
+  ros__parameters:
+    # Whose state the rings show. (pilot, recorder)
+    shows: "pilot"
+    # Light real rings over SPI. They are drawn to a topic either way.
+    device: true
+    # In the outer ring. (8 to 120 pixels)
+    outer: 24
+    # In the inner ring. (4 to 120 pixels)
+    inner: 16
+    # The data line enters at the outer ring.
+    outer_first: true
+    # Its pixels are numbered clockwise, seen from above.
+    outer_clockwise: true
+    # Its pixels are numbered clockwise, seen from above.
+    inner_clockwise: false
+    # The outer ring's pixel that points straight ahead. (0 to 119 index)
+    outer_ahead: 0
+    # The inner ring's pixel that points straight ahead. (0 to 119 index)
+    inner_ahead: 0
+    # Of the bytes in a pixel. (GRB, GRBW, RGB, RGBW)
+    order: "GRB"
+    # 40 white pixels at full brightness draw 2.4 A. (0.02 to 1 share)
+    brightness: 0.3

@@ -1,0 +1,184 @@
+import math
+from itertools import groupby
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rover import STEP, Rover
+
+from forestnav_ros.pilot.readings import Goal, Odometry, SpeedLimit, State
+from forestnav_ros.pilot.track import Track
+from forestnav_ros.road.ground import BLOCKED
+
+AHEAD = np.linspace(0.6, 3, 20)
+
+
+def road_at(y, slopes=(0,)):
+    return lambda rover: [np.column_stack([rover.pose.x + AHEAD, y + k * (rover.pose.x + AHEAD)]) for k in slopes]
+
+
+def goal_at(x, y):
+    return lambda rover: [Goal(*rover.pose.to_base(np.array([x, y])))]
+
+
+def side_changes(decisions):
+    return len(list(groupby(np.sign([d.turn_rate for d in decisions if abs(d.turn_rate) > 0.02])))) - 1
+
+
+def test_it_settles_on_the_road_centre():
+    rover = Rover()
+    rover.run(15, road=road_at(0.4))
+    assert (rover.pose.y, rover.pose.yaw, rover.last.speed) == pytest.approx((0.4, 0, 0.5), abs=0.02)
+    assert (rover.last.state, rover.last.reason) == (State.FOLLOW_ROAD, "following the road")
+    assert max(pose.y for pose in rover.poses) < 0.46
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_at_a_fork_it_takes_the_branch_toward_the_goal(side):
+    rover = Rover()
+    rover.run(6, road=road_at(0, (0.3, -0.3)), also=goal_at(20, side * 12))
+    assert rover.pose.y * side > 0.4
+
+
+def test_it_leaves_a_road_that_leads_away_and_reaches_the_goal():
+    rover = Rover()
+    assert rover.run(0.1, road=road_at(0), also=goal_at(-3, 2))[-1].action == "WAYPOINT"
+    rover.run(12, also=goal_at(-3, 2))
+    assert min(math.hypot(pose.x + 3, pose.y - 2) for pose in rover.poses) < 0.15
+
+
+def test_avoiding_outranks_the_road():
+    decision = Rover().run(1, "TR", road=road_at(0.4))[-1]
+    assert (decision.state, decision.action) == (State.AVOID, "TR")
+    assert decision.turn_rate < 0 < decision.speed <= 0.25
+
+
+@pytest.mark.parametrize("y", [-0.1, 0, 0.05])
+def test_it_passes_a_trunk_on_the_road_after_losing_sight_of_it(y):
+    rover = Rover(trunks=[(2, y, 0.1)])
+    rover.run(14, road=road_at(0))
+    assert not rover.touched()
+    assert rover.pose.x > 4 and abs(rover.pose.y) < 0.1
+
+
+def test_the_grid_keeps_a_trunk_that_is_behind():
+    rover = Rover(trunks=[(1.5, 0.4, 0.08)])
+    rover.run(6)
+    grid = rover.pilot.grid.as_patch()
+    assert rover.pose.x > 2.4
+    assert grid.centres(grid.cells == BLOCKED).mean(axis=0) == pytest.approx((1.45, 0.38), abs=0.08)
+
+
+@pytest.mark.parametrize("odometry", [True, False])
+def test_it_does_not_hit_a_wall_that_the_classifier_misses(odometry):
+    rover = Rover(odometry=odometry, trunks=[(2, y, 0.12) for y in np.arange(-4, 4, 0.15)])
+    rover.run(12)
+    assert not rover.touched()
+    assert abs(rover.pose.yaw) > 1
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 1000))
+def test_it_threads_a_wood_inside_its_limits(seed):
+    rng = np.random.default_rng(seed)
+    rover = Rover(trunks=[(*rng.uniform((1.2, -1.5), (6, 1.5)), 0.08) for _ in range(10)])
+    decisions = rover.run(22, also=goal_at(30, 0))
+    speeds, turn_rates = np.array([(d.speed, d.turn_rate) for d in decisions]).T
+    assert not rover.touched()
+    assert rover.pose.x > 3
+    assert speeds.max() <= 0.5 and np.abs(turn_rates).max() <= 1
+    assert np.diff(speeds).max() <= 0.5 * STEP + 1e-9 and np.abs(np.diff(turn_rates)).max() <= 3 * STEP + 1e-9
+
+
+def test_one_odd_frame_changes_nothing():
+    rover = Rover()
+    rover.run(2)
+    assert {d.action for d in rover.run(STEP, "GB") + rover.run(1)} == {"GS"}
+
+
+@pytest.mark.parametrize(("seconds", "most"), [(STEP, 0), (0.15, 0), (0.4, 6)])
+def test_it_does_not_dither(seconds, most):
+    rover = Rover()
+    for _ in range(round(3 / seconds)):
+        rover.run(seconds, "TL", 0.7)
+        rover.run(seconds, "TR", 0.7)
+    assert side_changes(rover.decisions) <= most
+
+
+def test_it_slows_when_unsure():
+    speeds = [Rover().run(2, confidence=confidence)[-1].speed for confidence in (0.3, 0.6, 0.95)]
+    assert 0 < speeds[0] < speeds[1] < speeds[2] == 0.5
+
+
+def test_going_back_is_a_turn_on_the_spot_to_one_side():
+    rover = Rover()
+    rover.run(0.5, "TR")
+    decisions = rover.run(4, "GB")[-50:]
+    assert {(d.action, d.speed, d.turn_rate) for d in decisions} == {("GB", 0, -0.6)}
+    assert rover.run(2)[-1].speed > 0
+
+
+@pytest.mark.parametrize(
+    ("limit", "speed"),
+    [
+        (SpeedLimit(40, True), 0.2),
+        (SpeedLimit(0.1, False), 0.1),
+        (SpeedLimit(0, True), 0.5),
+        (SpeedLimit(101, True), 0.5),
+    ],
+)
+def test_speed_limits(limit, speed):
+    rover = Rover()
+    rover.tell(limit)
+    assert rover.run(2)[-1].speed == pytest.approx(speed)
+
+
+def test_it_backs_out_of_a_dead_end_only_the_way_it_came():
+    alley = [(x, side * 0.27, 0.04) for x in np.arange(1.2, 2.4, 0.08) for side in (1, -1)]
+    rover = Rover(trunks=alley)
+    while rover.pose.x < 1.35:
+        rover.run(STEP)
+    decisions = rover.run(7, "GB")
+    assert min(d.speed for d in decisions) == -0.15
+    assert not rover.touched()
+    assert rover.pose.x < 1.2 and abs(rover.pose.y) < 0.05
+
+
+def test_the_trail_cannot_be_used_twice_or_sideways_or_when_old():
+    track = Track()
+    track.add(Odometry(0, 0, 0), 0)
+    assert not track.may_reverse(0)
+    for x in np.arange(0, 0.5, 0.01):
+        track.add(Odometry(x, 0, 0), 1)
+    assert track.may_reverse(1) and not track.may_reverse(60)
+    track.add(Odometry(0.49, 0, 1), 1)
+    assert not track.may_reverse(1)
+    for x in np.arange(0.49, -0.5, -0.01):
+        track.add(Odometry(x, 0, 0), 2)
+        assert not (track.may_reverse(2) and x < 0.09)
+
+
+def test_the_pushed_platform_shows_one_action_each_cycle():
+    rover = Rover("pushed", armed=False)
+    decisions = rover.run(1) + rover.run(4, "TL") + rover.run(4, "GB")
+    assert [(action, len(list(run))) for action, run in groupby(d.action for d in decisions)] == [
+        ("GS", 80),
+        ("TL", 80),
+        ("GB", 20),
+    ]
+    assert not any(d.speed or d.turn_rate for d in decisions)
+
+
+def test_the_pushed_platform_undoes_a_turn_once_at_most():
+    rover = Rover("pushed")
+    rover.run(2, "TL")
+    shown = [rover.run(4, action)[-1].action for action in ("TR", "TL", "TL", "GS", "TL")]
+    assert shown == ["TR", "TR", "TR", "GS", "TL"]
+
+
+def test_the_pushed_platform_turns_to_the_goal_every_tenth_cycle():
+    rover = Rover("pushed", cycle=0.5)
+    shown = rover.run(10, also=goal_at(0, 5))[::10]
+    assert [cycle for cycle, d in enumerate(shown, 1) if d.action == "WAYPOINT"] == [10, 20]
+    assert shown[9].reason == "turn to the goal, 90° left"
