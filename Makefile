@@ -38,9 +38,10 @@ lint: $(VENV)/.dev
 test-train: $(TRAIN)/.train
 	$(TRAIN)/bin/python -m pytest test/training
 
-bench: $(TRAIN)/.train
+bench: $(TRAIN)/.train ros
 	$(TRAIN)/bin/python benchmarks/speed.py
 	$(TRAIN)/bin/python benchmarks/fine_tune.py
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(VENV)/bin/python benchmarks/interfaces.py
 
 ifdef ROS_DISTRO
 ros: $(VENV)/.runtime

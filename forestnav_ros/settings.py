@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
 
 from forestnav_ros.errors import SettingsError
@@ -36,6 +36,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choice_in_any_case(cls, value: object, info: ValidationInfo) -> object:
+        choices = get_args(cls.model_fields[info.field_name or ""].annotation)
+        return next((choice for choice in choices if choice.lower() == str(value).lower()), value)
 
     @classmethod
     def parse(cls, values: object, source: object) -> Self:

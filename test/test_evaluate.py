@@ -17,7 +17,7 @@ from forestnav_ros.training.road_scores import detection_scores, match_boxes
 from forestnav_ros.training.splits import split
 from forestnav_ros.training.steering_scores import calibration_error
 from forestnav_ros.training.views import load_examples
-from forestnav_ros.training.windows import action_weights, rule_misses
+from forestnav_ros.training.windows import meets_rule
 
 TRIANGLE = {"name": "polygon", "all_points_x": [0, 80, 40], "all_points_y": [60, 60, 20]}
 
@@ -60,8 +60,7 @@ def test_a_missing_or_misfit_mask(photo_folder, mask, words):
 def test_the_rule(free, action):
     labels = np.full((90, 120), 7, np.uint8)
     labels[free] = 2
-    (misses,) = rule_misses(Photo("", "", labels, labels), np.array([[0, 0, 120, 90]]))
-    assert np.flatnonzero(misses == 0).tolist() == [action] and action_weights(misses)[action] > 0.99
+    assert np.flatnonzero(meets_rule(Photo("", "", labels, labels), np.array([[0, 0, 120, 90]]))).tolist() == [action]
 
 
 @pytest.mark.parametrize("effect", [effect for effect, _ in CHANCES])

@@ -140,6 +140,12 @@ def test_a_mistyped_correction_is_named_and_nothing_is_lost(forestnav, labelled)
     assert (folder / "labels.csv").read_text() == text
 
 
+def test_a_changed_file_name_is_not_taken_for_a_deleted_row(forestnav, labelled):
+    bag, folder = labelled
+    (folder / "labels.csv").write_text((folder / "labels.csv").read_text().replace(".jpg", ".JPEG", 1))
+    assert "not in the data set" in forestnav("label", bag, "--out", folder, fails=True)
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [

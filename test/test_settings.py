@@ -9,7 +9,7 @@ from forestnav_ros.parameters import Parameters, load_parameters
 from forestnav_ros.robot import Robot, load_robot
 
 CHECKOUT = Path(__file__).parents[1]
-PROFILE = "camera:\n  height: 0.25\nlimits:\n  speed: 1\n"
+PROFILE = "platform: driven\ncamera:\n  height: 0.25\nlimits:\n  speed: 1\n"
 
 
 def test_the_shipped_files_hold_the_defaults():

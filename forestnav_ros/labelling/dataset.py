@@ -68,6 +68,10 @@ def merge(folder: Path, fresh: Rows) -> tuple[Rows, Rows, int]:
     """
     old = read_rows(folder / AUTOMATIC)
     edited = read_rows(folder / LABELS) if (folder / LABELS).exists() else old
+    if lost := [file for file in edited if file not in old and not (folder / file).is_file()]:
+        raise InputError(
+            f"{folder / LABELS} lists {lost[0]}, which is not in the data set; was its `file` cell changed?"
+        )
     # A deleted row comes back with an empty action, which means the same and cannot be mistaken for a new frame.
     corrections = {file: None for file in old if file not in edited} | {
         file: row["action"] for file, row in edited.items() if file not in old or row["action"] != old[file]["action"]

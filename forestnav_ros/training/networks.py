@@ -38,7 +38,7 @@ def _conv(inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> nn.Mod
 
 
 class SteeringNet(nn.Module):
-    """Judges the ground in each cell of 16x16 pixels, then picks the action from that coarse map alone."""
+    """A small dense head on features of 16x16-pixel cells. In training it also labels each cell's ground."""
 
     def __init__(self, size: Size = STEERING_SIZE, pretrained: bool = True) -> None:
         super().__init__()
@@ -46,13 +46,13 @@ class SteeringNet(nn.Module):
         self.context = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(96, 96, 1))
         self.maps = nn.Sequential(_conv(96, 64), nn.Conv2d(64, MAPS, 1))
         cells = size[0] * size[1] // 16**2
-        self.head = nn.Sequential(nn.Flatten(), nn.Linear(cells, 128), nn.ReLU(), nn.Linear(128, len(CLASSES)))
+        dense = nn.Dropout(0.3), nn.Linear(32 * cells, 64), nn.ReLU(), nn.Linear(64, len(CLASSES))
+        self.head = nn.Sequential(_conv(96, 32), nn.Flatten(), *dense)
 
     def forward(self, pixels: Tensor) -> Any:
         features = self.backbone(pixels)
-        maps = self.maps(features + self.context(features))
-        actions = self.head(4 * maps[:, 1:2].sigmoid() - 2)
-        return (actions, maps) if self.training else actions
+        features = features + self.context(features)
+        return (self.head(features), self.maps(features)) if self.training else self.head(features)
 
 
 class RoadNet(nn.Module):

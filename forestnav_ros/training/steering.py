@@ -27,7 +27,7 @@ from forestnav_ros.vision.pixels import Size
 
 DEFAULT = "default"
 MIRRORED = [0, 2, 1, 3]
-OURS, FINE_TUNING = Optimiser(batch=48, rate=1e-3, decay=0.05), Optimiser(batch=48, rate=5e-4, decay=0.05)
+OURS = Optimiser(batch=48, rate=6e-4, decay=0.05)
 PAPERS = Optimiser(batch=16, rate=1e-3, decay=0)
 QUANTISING_PICTURES = 200
 FEW_PICTURES = 10
@@ -45,18 +45,18 @@ def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequenc
     """Writes the model to `out`, and ours' weights beside it. Returns what the training started from."""
     torch.manual_seed(job.seed)
     net, start = _build(recipe, job.pretrained)
-    optimiser = PAPERS if recipe.architecture != DEFAULT else FINE_TUNING if recipe.start else OURS
+    optimiser = OURS if recipe.architecture == DEFAULT else PAPERS
     examples, checkpoint = Examples(train, job.seed), job.work / f"{out.stem}.checkpoint"
 
     def draw(rng: np.random.Generator) -> tuple[Any, ...]:
-        (picture, labels, weights), mirror = examples.draw(rng), rng.random() < 0.5
-        return *varied(rng, picture, labels, recipe.size, mirror), weights[MIRRORED] if mirror else weights
+        (picture, labels, action), mirror = examples.draw(rng), rng.random() < 0.5
+        return *varied(rng, picture, labels, recipe.size, mirror), MIRRORED[action] if mirror else action
 
     def loss(rng: np.random.Generator) -> Tensor:
-        pictures, labels, weights = zip(*(draw(rng) for _ in range(optimiser.batch)), strict=True)
+        pictures, labels, truth = zip(*(draw(rng) for _ in range(optimiser.batch)), strict=True)
         actions, maps = net(as_tensor(pictures, recipe.size))
-        of_actions = functional.cross_entropy(actions, torch.from_numpy(np.stack(weights)))
-        return of_actions if maps is None else of_actions / 2 + map_loss(maps, labels)
+        of_actions = functional.cross_entropy(actions, torch.tensor(truth))
+        return of_actions if maps is None else of_actions + map_loss(maps, labels)
 
     fit(net, loss, job.epochs * examples.per_epoch, optimiser, job.seed, checkpoint)
     _calibrate(net, Examples(validation), recipe.size)

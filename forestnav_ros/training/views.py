@@ -12,10 +12,11 @@ from forestnav_ros.labelling import dataset
 from forestnav_ros.replay.pictures import list_pictures, read_picture
 from forestnav_ros.steering.actions import CLASSES
 from forestnav_ros.training.photos import STRETCH, UNLABELLED, Photo, load_photos, read_scenes
-from forestnav_ros.training.windows import action_weights, cut, random_windows, rule_misses
+from forestnav_ros.training.windows import cut, meets_rule, random_windows
 from forestnav_ros.vision.pixels import Array, Picture
 
-WINDOW_HEIGHTS = (0.4, 0.8)
+WINDOW_HEIGHTS, WINDOW_ROWS = (0.44, 0.72), (0.14, 0.9)
+"""Below the sky and above the bonnet, a window looks like a low camera's view."""
 WINDOWS_PER_EPOCH = 10
 STRETCH_M, GUARD_M = 5.0, 0.25
 NO_LABELS = np.full((1, 1), UNLABELLED, np.uint8)
@@ -82,33 +83,31 @@ class Examples:
     def __init__(self, examples: Sequence[Example], seed: int = 0) -> None:
         rng = np.random.default_rng(seed)
         self.per_epoch = sum(1 if isinstance(example, View) else WINDOWS_PER_EPOCH for example in examples)
-        # The last group holds the windows that meet no rule.
-        self._groups: list[list[View | tuple[Photo, Array, Array]]] = [[] for _ in range(len(CLASSES) + 1)]
+        self._groups: list[list[View | tuple[Photo, Array]]] = [[] for _ in CLASSES]
         for example in examples:
             if isinstance(example, View):
                 self._groups[example.action].append(example)
                 continue
-            windows = random_windows(rng, example, 1500, WINDOW_HEIGHTS)
-            misses = rule_misses(example, windows)
-            for group, members in zip(self._groups, [*(misses == 0).T, misses.all(axis=1)], strict=True):
+            windows = random_windows(rng, example, 1500, WINDOW_HEIGHTS, WINDOW_ROWS)
+            for group, members in zip(self._groups, meets_rule(example, windows), strict=True):
                 if members.any():
-                    group.append((example, windows[members], action_weights(misses[members])))
-        self.counts = {str(action): len(group) for action, group in zip(CLASSES, self._groups, strict=False)}
-        self._drawn = [group for group in (*self._groups, self._groups[-1]) if group]
+                    group.append((example, windows[members]))
+        self.counts = {str(action): len(group) for action, group in zip(CLASSES, self._groups, strict=True)}
+        self._present = [action for action, group in enumerate(self._groups) if group]
+        if not self._present:
+            raise InputError(f"no window of these {len(examples)} photographs clearly calls for any action")
 
-    def draw(self, rng: np.random.Generator) -> tuple[Picture, Array, Array]:
-        """A picture, its pixels' labels, and the weight of each action."""
-        group = self._drawn[rng.integers(len(self._drawn))]
-        member = group[rng.integers(len(group))]
+    def draw(self, rng: np.random.Generator) -> tuple[Picture, Array, int]:
+        """A picture, its pixels' labels, and its action's number."""
+        action = int(rng.choice(self._present))
+        member = self._groups[action][rng.integers(len(self._groups[action]))]
         if isinstance(member, View):
-            return read_picture(member.path), NO_LABELS, np.eye(len(CLASSES), dtype=np.float32)[member.action]
-        photo, windows, weights = member
-        choice = rng.integers(len(windows))
-        return *cut(photo, windows[choice]), weights[choice]
+            return read_picture(member.path), NO_LABELS, action
+        return *cut(member[0], rng.choice(member[1])), action
 
     def cases(self, windows_each: int = 4) -> Iterator[tuple[Picture, int]]:
         """For scoring: every view, and a few windows of each action from each photograph, with the action's number."""
-        for action, group in enumerate(self._groups[: len(CLASSES)]):
+        for action, group in enumerate(self._groups):
             for member in group:
                 if isinstance(member, View):
                     yield read_picture(member.path), action

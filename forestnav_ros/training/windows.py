@@ -6,19 +6,18 @@ import numpy as np
 from forestnav_ros.training.photos import FREE, Photo
 from forestnav_ros.vision.pixels import Array, Picture
 
-SOFTNESS = 0.08
-"""In shares of free ground: how fast an action's weight falls as a window misses its rule."""
+Span = tuple[float, float]
 
 
-def random_windows(rng: np.random.Generator, photo: Photo, count: int, heights: tuple[float, float]) -> Array:
-    """Rows of left, top, width, height: mostly 4:3, one in five as wide as 16:9."""
+def random_windows(rng: np.random.Generator, photo: Photo, count: int, heights: Span, within: Span = (0, 1)) -> Array:
+    """Rows of left, top, width, height: mostly 4:3, one in five as wide as 16:9. Spans are shares of the height."""
     rows, columns = photo.labels.shape
-    height = np.minimum(rng.uniform(*heights, count), 1) * rows
+    height = np.minimum(rng.uniform(*heights, count), within[1] - within[0]) * rows
     aspect = np.where(rng.random(count) < 0.2, rng.uniform(1.2, 16 / 9, count), 4 / 3)
     width = np.minimum(height * aspect, columns)
     # The photographs look along a trail, so views of its verges are pushed to their sides.
-    left = np.clip(rng.uniform(-0.1, 1.1, count), 0, 1) * (columns - width)
-    top = rng.beta(2, 1.5, count) * (rows - height)
+    left = np.clip(rng.uniform(-0.05, 1.05, count), 0, 1) * (columns - width)
+    top = rng.uniform(within[0] * rows, np.maximum(within[1] * rows - height, within[0] * rows))
     return np.stack([left, top, width, height], axis=1).astype(int)
 
 
@@ -28,8 +27,8 @@ def cut(photo: Photo, window: Array) -> tuple[Picture, Array]:
     return photo.picture[area], photo.labels[area]
 
 
-def rule_misses(photo: Photo, windows: Array) -> Array:
-    """For each window, how much free ground it lacks or has too much of to be GS, TL, TR, GB. Zero meets the rule."""
+def meets_rule(photo: Photo, windows: Array) -> Array:
+    """For GS, TL, TR and GB in turn, which windows clearly call for it. Many call for none."""
     sums = cv2.integral(np.isin(photo.labels, FREE).astype(np.uint8))
     left, top, width, height = windows.T
 
@@ -38,21 +37,11 @@ def rule_misses(photo: Photo, windows: Array) -> Array:
         c, d = (top + (height * y).astype(int) for y in (y0, y1))
         return np.asarray((sums[d, b] - sums[d, a] - sums[c, b] + sums[c, a]) / ((b - a) * (d - c)))
 
-    def over(*excesses: Array) -> Array:
-        return np.asarray(np.maximum(excesses, 0).sum(axis=0))
-
     on_left, ahead, on_right = (free(third / 3, (third + 1) / 3, 0.55, 0.85) for third in range(3))
-    straight = over(0.9 - ahead, np.abs(on_left - on_right) - 0.35)
-    turn_left = over(0.65 - on_left, ahead - 0.5, on_right - 0.1)
-    turn_right = over(0.65 - on_right, ahead - 0.5, on_left - 0.1)
-    back = 3 * over(free(0, 1, 0.4, 1) - 0.03)
-    return np.stack([straight, turn_left, turn_right, back], axis=1)
-
-
-def action_weights(misses: Array) -> Array:
-    """A window between the rules is shared among the actions that it nearly meets, so in doubt the network is too."""
-    weights = np.exp(-(misses - misses.min(axis=-1, keepdims=True)) / SOFTNESS)
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True), np.float32)
+    straight = (ahead >= 0.9) & (np.abs(on_left - on_right) <= 0.35)
+    turn_left = (on_left >= 0.65) & (ahead <= 0.5) & (on_right <= 0.1)
+    turn_right = (on_right >= 0.65) & (ahead <= 0.5) & (on_left <= 0.1)
+    return np.stack([straight, turn_left, turn_right, free(0, 1, 0.4, 1) <= 0.03])
 
 
 def end_windows(photo: Photo) -> Array:

@@ -82,5 +82,7 @@ def train_yolo(train: list[Photo], validation: list[Photo], job: Job) -> tuple[b
             )
         elif (model := yolo(last)).ckpt["epoch"] >= 0:
             model.train(resume=True)
-        exported = Path(yolo(best).export(format="litert", imgsz=INPUT_SIZE[::-1]))
+        model = yolo(best)
+        model.model.args["data"] = model.overrides["data"] = ""  # Or the file would carry this computer's path to them.
+        exported = Path(model.export(format="litert", imgsz=INPUT_SIZE[::-1]))
         return exported.read_bytes(), Path(COCO_WEIGHTS).exists()
