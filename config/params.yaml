@@ -13,6 +13,8 @@
     fps: 30.0
     # Play a recording again and again; otherwise the node ends with it.
     loop: false
+    # Also play a bag's odometry, IMU and static transforms.
+    other_sensors: false
     # Publish JPEG and not raw pictures, as over Wi-Fi.
     compressed: false
 
@@ -66,7 +68,7 @@
     timeout: 0.35
     # A hold that lasts this long is a fault. (0.5 to 120 s)
     hold_limit: 10.0
-    # Driving this long with no motion in the odometry is a fault. (1 to 60 s)
+    # Driving this long with next to no motion in the odometry is a fault. (1 to 60 s)
     stuck_after: 4.0
     # Hold when the position may be off by more than this (two sigma). (0.5 to 100 m)
     corridor: 5.0
@@ -74,6 +76,8 @@
     smoothing: 0.3
     # After starting a turn, the least time before turning the other way. (0 to 10 s)
     commitment: 1.0
+    # The rover stands still while the goal is this near. (0 to 50 m)
+    arrival: 0.3
     # How far along the road's centre line the rover aims. (0.3 to 20 m)
     look_ahead: 1.0
     # Room kept beside the footprint. (0 to 1 m)

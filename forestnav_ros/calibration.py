@@ -8,6 +8,7 @@ import numpy as np
 from forestnav_ros.errors import InputError
 from forestnav_ros.robot import Robot
 from forestnav_ros.vision.body import Body
+from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array, Picture, size_of
 
 MAX_IMBALANCE = 0.15
@@ -46,13 +47,18 @@ def find_mark(picture: Picture) -> tuple[float, float]:
     return x, y
 
 
-def camera_pitch(picture: Picture, mark: tuple[float, float], distance: float, robot: Robot) -> float:
+def camera_pitch(
+    picture: Picture, mark: tuple[float, float], distance: float, robot: Robot, lens: Lens | None
+) -> float:
     """In degrees. `distance` is along the ground, from under the lens to the mark."""
     size = size_of(picture)
     if not all(0 <= at < side for at, side in zip(mark, size, strict=True)):
         raise InputError("the pixel {:g},{:g} is outside the {}x{} picture".format(*mark, *size))
     level = robot.model_copy(update={"camera": robot.camera.model_copy(update={"pitch_deg": 0.0, "yaw_deg": 0.0})})
-    camera = Body(level).camera("", size)
+    body = Body(level)
+    if lens:
+        body.feed(lens, 0.0)
+    camera = body.camera("", size)
     ray = camera.rotation @ camera.lens.rays((np.array([mark]) + 0.5) / size)[0]
     # Pitching turns the ray about y, until it falls as steeply as the line from the lens to the mark.
     fall = robot.camera.height / math.hypot(robot.camera.height, distance) * float(np.linalg.norm(ray))

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +12,10 @@ from pydantic import TypeAdapter, ValidationError
 from forestnav_ros import topics
 from forestnav_ros.errors import InputError, SettingsError
 from forestnav_ros.hardware.settings import RecorderSettings
+from forestnav_ros.hardware.webcam import is_device
 from forestnav_ros.parameters import Parameters, load_parameters
+from forestnav_ros.replay.inputs import open_recording
+from forestnav_ros.replay.recording import Choices
 from forestnav_ros.resources import resource
 from forestnav_ros.robot import load_robot
 from forestnav_ros.settings import unknown
@@ -61,11 +65,14 @@ COMMON = {
 def _replay(plan: Plan, arguments: Mapping[str, str]) -> None:
     """Three walls keep it from a real rover: its own namespace, its own velocity topic, and this machine only."""
     source = Path(arguments["source"] or resource("bags/sample")).expanduser()
-    if not source.exists():
-        raise InputError(f"{source} does not exist")
+    with closing(open_recording(source, Choices())) as recording:
+        if "camera" not in recording.sources:
+            raise InputError(f"{source} holds no camera pictures")
     plan.nodes = (*PERCEPTION, "pilot", "indicator")
     fixed = {"camera.source": str(source.absolute()), "camera.loop": arguments["loop"], "camera.fps": arguments["fps"]}
-    plan.parameters = plan.parameters.changed({**fixed, "pilot.preview": True, "indicator.device": False})
+    plan.parameters = plan.parameters.changed(
+        {**fixed, "camera.other_sensors": True, "pilot.preview": True, "indicator.device": False}
+    )
     plan.namespace = f"{plan.namespace.rstrip('/')}/replay"
     plan.ends_with_any_node = True
     plan.remappings = {topic.name: topic.name.lstrip("/") for topic in (topics.TF, topics.TF_STATIC)}
@@ -85,6 +92,8 @@ def _collect(plan: Plan, arguments: Mapping[str, str]) -> None:
 
 
 def _drive(plan: Plan, arguments: Mapping[str, str]) -> None:
+    if not is_device(source := plan.parameters.camera.source):
+        raise SettingsError(f"camera.source is the recording {source}, which must never steer a rover; use replay")
     plan.nodes = (*PERCEPTION, *_optional(arguments, "encoders"), "pilot", "indicator")
     _add_stock(plan, arguments)
     if arguments["model"]:

@@ -40,21 +40,26 @@ def read_table(path: Path, needed: Sequence[str]) -> list[tuple[int, dict[str, s
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        header: list[str] = []
-        rows = []
+        lines = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
         try:
-            for cells in ([cell.strip() for cell in row] for row in reader):
-                names = [cell.lower() for cell in cells]
-                if not header:
-                    header = names if set(needed) <= set(names) else []
-                elif any(cells) and names != header:
-                    if any(cells[len(header) :]):
-                        raise InputError(f"{path}, line {reader.line_num}: there are more cells than columns")
-                    rows.append((reader.line_num, dict(zip(header, cells + [""] * len(header), strict=False))))
+            header = next((cells for _, cells in lines if set(needed) <= set(map(str.lower, cells))), None)
+            rows = [(number, cells) for number, cells in lines if any(cells) and cells != header]
         except csv.Error as error:
             raise InputError(f"{path}, line {reader.line_num}: {error}") from error
-        if twice := [name for name in needed if header.count(name) > 1]:
-            raise InputError(f"{path} has two columns named {twice[0]}")
         if header:
-            return rows
+            return _named(path, [name.lower() for name in header], rows, needed)
     raise InputError(f"{path} has no header line with the columns {', '.join(needed)}")
+
+
+def _named(
+    path: Path, header: list[str], rows: list[tuple[int, list[str]]], needed: Sequence[str]
+) -> list[tuple[int, dict[str, str]]]:
+    """A column with no name, or with another's, gets its number as one, so that nothing in it is lost."""
+    if twice := [name for name in needed if header.count(name) > 1]:
+        raise InputError(f"{path} has two columns named {twice[0]}")
+    if long := [number for number, cells in rows if any(cells[len(header) :])]:
+        raise InputError(f"{path}, line {long[0]}: there are more cells than columns")
+    names = [
+        name if name and name not in header[:at] else f"{name or 'column'} {at + 1}" for at, name in enumerate(header)
+    ]
+    return [(number, dict(zip(names, cells + [""] * len(names), strict=False))) for number, cells in rows]

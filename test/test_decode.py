@@ -107,6 +107,18 @@ def test_covered_lenses():
         assert CameraHealth().check(np.clip(cover + noise, 0, 255).astype(np.uint8), 0) is Blindness.COVERED
 
 
+@pytest.mark.parametrize("colour", [(3, 3, 3), (40, 110, 60)])
+def test_a_cover_over_the_ground_alone(frames, colour):
+    picture = frames[0].copy()
+    picture[100:] = colour
+    assert CameraHealth().check(picture, 0) is Blindness.COVERED
+
+
+def test_a_driver_that_goes_round_its_old_buffers(frames):
+    health = CameraHealth()
+    assert [health.check(frames[n % 3], n / 30) for n in range(12)][-1] is Blindness.FROZEN
+
+
 def test_a_frozen_camera_but_not_a_still_scene(frames):
     frozen, still, rng = CameraHealth(), CameraHealth(), np.random.default_rng(0)
     assert [frozen.check(frames[0], time) for time in (0, 0.1, 0.25)] == [None, None, Blindness.FROZEN]

@@ -58,9 +58,23 @@ def test_a_regrip_but_not_many_small_turns_or_a_wide_bend_is_a_turn_round():
 
     assert labels(Move("GB", 0, -90, 1.5), PAUSE, Move("GB", 0, -90, 1.5)) == {"GB"}
     assert labels(*[Move("TR", 0, -15, 0.7), Move("", 0, 0, 0.5)] * 12) == {"TR"}
+    assert labels(*[Move("GB", 0, 36, 1), Move("", 0, 0, 0.5)] * 5) == {"GB"}
+    assert labels(Move("GB", 0, 90, 1.5), Move("GB", -0.07, 0, 0.5), Move("GB", 0, 90, 1.5)) == {"GB"}
+    assert labels(Move("TR", -0.034, -15, 0.5)) == {"TR"}
     assert labels(Move("TL", 4, 180, 10)) == {"TL"}
     assert labels(Move("GB", -0.5, 0, 2)) == {"GB"}
     assert labels(PAUSE) == set()
+
+
+@pytest.mark.parametrize(("rate", "noise"), [(5, 0), (50, 0.003), (10, 0.006)])
+def test_slow_or_noisy_odometry(forestnav, tmp_path, rate, noise):
+    rng = np.random.default_rng(1)
+    drive = Drive(pushes(rng, 60))
+    drive.x, drive.y, drive.yaw = (v + rng.normal(0, noise, len(v)) for v in (drive.x, drive.y, drive.yaw))
+    forestnav("label", drive.record(tmp_path / "bag", plain, rate=rate), "--out", tmp_path / "set")
+    table = rows(tmp_path / "set/labels.csv")
+    assert np.mean([row["action"] == drive.truth_at(row["time"]) for row in table]) >= 0.97
+    assert len({row["action"] for row in table}) == 4
 
 
 def test_gaps_and_turns_that_they_cut_are_left_out(forestnav, tmp_path):
@@ -131,6 +145,14 @@ def test_another_bag_is_added_and_each_class_has_a_sheet(forestnav, labelled, tm
     assert [row for row in after if row["bag"] != "./=other"] == before and len(after) > len(before)
     assert all((folder / row["file"]).is_file() for row in after)
     assert all(cv2.imread(str(folder / f"sheets/{action}.jpg")).shape[1] == 1536 for action in ("GS", "TL", "TR", "GB"))
+
+
+def test_a_trimmed_copy_and_unnamed_columns_lose_nothing(forestnav, labelled, tmp_path):
+    _, folder = labelled
+    head, *lines = (folder / "labels.csv").read_text().splitlines()
+    (folder / "labels.csv").write_text("\n".join([head + ",,", *(line + ",wet,dark" for line in lines)]))
+    forestnav("label", Drive([PAUSE, STRAIGHT]).record(tmp_path / "start", plain), "--out", folder)
+    assert [list(row.values())[-2:] for row in rows(folder / "labels.csv")] == [["wet", "dark"]] * len(lines)
 
 
 def test_a_mistyped_correction_is_named_and_nothing_is_lost(forestnav, labelled):

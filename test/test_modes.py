@@ -151,3 +151,8 @@ def test_the_rviz_layout_shows_our_topics():
         topic, kind = table[display["Topic"]["Value"]], display["Class"].removeprefix("rviz_default_plugins/")
         assert topic.type.endswith(f"/{takes.get(kind, kind)}") and not topic.name.startswith("/")
         assert display["Topic"]["Durability Policy"] == "Volatile"
+
+
+def test_a_recording_cannot_be_the_camera_of_a_drive():
+    with pytest.raises(SettingsError, match="must never steer a rover"):
+        plan("drive", {"camera.source": str(resource("bags/sample"))})

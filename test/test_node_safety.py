@@ -28,7 +28,7 @@ class Rig:
     """The three nodes, with a camera that looks along an open trail."""
 
     def __init__(self, ros, frames, **parameters):
-        self.ros, self.pictures = ros, itertools.cycle(frames[:5])
+        self.ros, self.pictures = ros, itertools.cycle(frames[:20])
         self.nodes = {name: ros.start(name) for name in ("steering_classifier", "road_centre")}
         self.nodes["pilot"] = ros.start("pilot", velocity_stamped=True, **parameters)
         self.velocities = ros.listen(replace(topics.CMD_VEL, type="geometry_msgs/TwistStamped"))
@@ -78,7 +78,11 @@ def test_holds(ros, frames):
     assert messages.stamp_of(rig.velocities[-1]) == pytest.approx(ros.now(), abs=5)
 
     open_trail = rig.pictures
-    for picture, words in ((None, "frames have stopped"), (frames[0] * 0, "covered"), (frames[9], "repeats one frame")):
+    for picture, words in (
+        (None, "frames have stopped"),
+        (frames[0] * 0, "covered"),
+        (frames[9], "repeats its frames"),
+    ):
         rig.pictures = itertools.repeat(picture)
         rig.tick()
         since = ros.now()

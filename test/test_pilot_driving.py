@@ -45,7 +45,8 @@ def test_it_leaves_a_road_that_leads_away_and_reaches_the_goal():
     rover = Rover()
     assert rover.run(0.1, road=road_at(0), also=goal_at(-3, 2))[-1].action == "WAYPOINT"
     rover.run(12, also=goal_at(-3, 2))
-    assert min(math.hypot(pose.x + 3, pose.y - 2) for pose in rover.poses) < 0.15
+    assert math.hypot(rover.pose.x + 3, rover.pose.y - 2) < 0.3
+    assert (rover.last.reason, rover.moving) == ("at the goal", False)
 
 
 def test_avoiding_outranks_the_road():

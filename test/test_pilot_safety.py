@@ -36,7 +36,7 @@ HOLDS = {
     "odometry is stale": {"silent": ("odometry",), **HEALTHY},
     "the IMU is stale": sending(Goal(30, 0)),
     "the lens is covered": {"steering": Blindness.COVERED, **HEALTHY},
-    "repeats one frame": {"steering": Blindness.FROZEN, **HEALTHY},
+    "repeats its frames": {"steering": Blindness.FROZEN, **HEALTHY},
     "too uncertain": sending(imu(), Goal(30, 0, 2.6)),
     "steering is not a valid": {"steering": Steering(np.array([NAN, 0, 0, 1])), **HEALTHY},
     "the road centre is not a valid": sending(imu(), RoadLines([np.array([[1, NAN]])])),
@@ -93,6 +93,20 @@ def test_old_frames_are_no_better_for_arriving_now(rover):
     assert rover.pilot.decide(rover.time).state is State.HOLD
 
 
+def test_stamps_from_a_clock_that_runs_ahead_buy_no_time(rover):
+    for slot in (rover.pilot.inputs.steering, rover.pilot.inputs.road, rover.pilot.inputs.ground):
+        rover.pilot.feed(slot.value, rover.time, rover.time + 0.3)
+    assert rover.run(0.45, silent=("steering", "road", "ground"), **HEALTHY)[-1].state is State.HOLD
+
+
+def test_a_gamepad_that_is_lost_holds_it_until_it_is_armed_without_one():
+    rover = Rover()
+    rover.run(1, **sending(stick(button=None)))
+    assert rover.run(0.45)[-1].reason == "the joystick is stale"
+    rover.pilot.arm()
+    assert rover.run(0.2)[-1].speed > 0
+
+
 def press_stop(rover):
     rover.tell(EmergencyStop(True))
     rover.run(STEP, **HEALTHY)
@@ -106,15 +120,18 @@ def tilt(rover):
 
 
 def jam(rover):
+    """The odometry still drifts and creeps."""
     rover.wheels_turn = False
-    rover.run(4.2, **HEALTHY)
+    for _ in range(42):
+        rover.pose = Odometry(rover.pose.x + 0.001, rover.pose.y, rover.pose.yaw + 0.002)
+        rover.run(0.1, **HEALTHY)
     rover.wheels_turn = True
 
 
 FAULTS = {
     "emergency stop": press_stop,
     "tilted past 25°": tilt,
-    "odometry shows no motion": jam,
+    "odometry shows next to no motion": jam,
     "a full turn showed no way out": lambda rover: rover.run(15, "GB", **HEALTHY),
     "held for 10 s: the lens is covered": lambda rover: rover.run(10.2, Blindness.COVERED, **HEALTHY),
 }

@@ -65,6 +65,26 @@ def test_a_video_whole_and_cut_short(replay, frames, tmp_path):
     assert "of the 40 frames" in replay(path)[1]["notes"][0]
 
 
+def test_a_phone_s_video_is_turned_upright(replay, frames, tmp_path):
+    video = cv2.VideoWriter(str(path := tmp_path / "phone.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 10, (240, 320))
+    for frame in frames[:5]:
+        video.write(cv2.rotate(frame, cv2.ROTATE_90_COUNTERCLOCKWISE))
+    video.release()
+    content = bytearray(path.read_bytes())
+    matrix = content.index(b"tkhd") + 44
+    content[matrix : matrix + 20] = (np.array([0, 1, 0, -1, 0]) << 16).astype(">i4").tobytes()
+    path.write_bytes(content)
+    turned, upright = (float(replay(source)[0][0]["road_centre"]) for source in (path, SAMPLE))
+    assert turned == pytest.approx(upright, abs=0.01)
+
+
+def test_the_view_ahead_is_picked_and_not_given_another_camera_s_lens(replay, frames, tmp_path):
+    info = message("sensor_msgs/CameraInfo", header=header(0, "other"), width=9, height=9, k=np.eye(3))
+    records = [*camera(frames, 5, "/cam/back/image"), *camera(frames, 4, "/cam/nose/image")]
+    table, summary = replay(write_bag(tmp_path / "bag", [*records, ("/cam/camera_info", START, info)]))
+    assert len(table) == 4 and not next(p["runs"] for p in summary["parts"] if p["name"] == "lens calibration")
+
+
 def test_a_bad_frame_is_dropped_and_the_next_works(replay, frames, tmp_path):
     images = [raw(frames[0], time=1), raw(frames[1], time=1.1, step=0), raw(frames[2], time=1.2)]
     table, summary = replay(

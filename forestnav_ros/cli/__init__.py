@@ -1,6 +1,7 @@
 """The `forestnav` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import os
+import signal
 import sys
 
 import typer
@@ -31,6 +32,7 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices here are small, and idle threads spin.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # We name its failures ourselves.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unfinished output is then cleared away, as on Ctrl-C.
     try:
         app(prog_name="forestnav")
     except ForestnavError as error:

@@ -2,6 +2,7 @@ import select
 import sys
 import time
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,14 +47,17 @@ def camera(
     at: Annotated[str | None, Option(metavar="X,Y", help="The mark's pixel, if it is not found by its colour.")] = None,
     robot: o.RobotFile = None,
 ) -> None:
-    """Find the camera's pitch. The profile must already hold its height and field of view."""
+    """Find the camera's pitch. The profile must already hold its height, and its field of view
+    unless a bag's CameraInfo gives that."""
     from forestnav_ros.calibration import camera_pitch, find_mark
     from forestnav_ros.replay.inputs import open_recording
     from forestnav_ros.replay.recording import Choices, Frame
     from forestnav_ros.robot import Robot, load_robot
+    from forestnav_ros.vision.camera import Lens
 
     with closing(open_recording(picture, Choices())) as recording:
         frame = next((reading for _, reading in recording.events() if isinstance(reading, Frame)), None)
+        lens = next((reading for _, reading in islice(recording.events(), 1) if isinstance(reading, Lens)), None)
     if frame is None:
         raise InputError(f"{picture} holds no picture that can be read")
     try:
@@ -61,7 +65,7 @@ def camera(
     except ValueError:
         raise BadParameter(f"--at {at} should be two numbers, as 320,300") from None
     o.log([f"The mark is at pixel {x:.0f},{y:.0f}."])
-    found = {"pitch_deg": round(camera_pitch(frame.picture, (x, y), distance, load_robot(robot)), 2)}
+    found = {"pitch_deg": round(camera_pitch(frame.picture, (x, y), distance, load_robot(robot), lens), 2)}
     Robot.parse({"camera": found}, "the measurement cannot be right")
     _show("camera", found)
 

@@ -35,9 +35,8 @@ def replay(
     setup = run.Setup(load_robot(robot), parameters, Choices(image_topic, odometry_topic, imu_topic, fps), compare)
     summary = run.replay(inputs[0], out, setup) if len(inputs) == 1 else run.replay_all(inputs, out, setup)
     runs = summary.get("runs", {"": summary}).values()
-    for one in runs:
-        unfed = [f"No {part['name']}: {part['why']}." for part in one["parts"] if not part["runs"]]
-        o.log(f"{one['input']}: {note}" if len(inputs) > 1 else note for note in one["notes"] + unfed)
+    o.log(dict.fromkeys(f"No {p['name']}: {p['why']}." for one in runs for p in one["parts"] if not p["runs"]))
+    o.log(f"{one['input']}: {note}" for one in runs for note in one["notes"])
     o.print_table(("input", "frames", "GS", "TL", "TR", "GB", "road centre", "stopped", "agreement"), map(_row, runs))
     o.print_report(out)
     missed = [] if fail_under is None else [miss for one in runs if (miss := _miss(one, fail_under))]

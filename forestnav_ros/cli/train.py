@@ -83,7 +83,7 @@ def road(
     out: o.Out,
     test: Test = None,
     arch: RoadArchitecture = RoadArchitecture.DEFAULT,
-    epochs: Annotated[int | None, Option(min=1, help="[default: 100, or 30 for YOLOv8]")] = None,
+    epochs: Annotated[int, Option(min=1)] = 30,
     validation: Validation = 0.1,
     seed: Seed = 0,
     pretrained: Pretrained = True,
@@ -94,7 +94,6 @@ def road(
         from forestnav_ros.training.job import Job
         from forestnav_ros.training.road import train_road
 
-    epochs = epochs or (30 if arch is RoadArchitecture.YOLO else 100)
     _show(train_road(Job(data, test, out, epochs, seed, validation, pretrained, credit, _command()), arch.value), out)
 
 

@@ -61,10 +61,10 @@ def read_labels(folder: Path) -> list[Label]:
     return labels
 
 
-def merge(folder: Path, fresh: Rows) -> tuple[Rows, Rows, int]:
+def merge(folder: Path, fresh: Rows, seen: set[str]) -> tuple[Rows, Rows, int]:
     """The new automatic table, the same with the user's corrections and columns, and how many corrections there are.
 
-    Rows of bags that were not labelled this time stay as they are.
+    Rows of frames that were not `seen` this time stay as they are, and so does any that the user has written in.
     """
     old = read_rows(folder / AUTOMATIC)
     edited = read_rows(folder / LABELS) if (folder / LABELS).exists() else old
@@ -76,8 +76,8 @@ def merge(folder: Path, fresh: Rows) -> tuple[Rows, Rows, int]:
     corrections = {file: None for file in old if file not in edited} | {
         file: row["action"] for file, row in edited.items() if file not in old or row["action"] != old[file]["action"]
     }
-    relabelled = {Path(file).parent for file in fresh}
-    kept = {f: row for f, row in old.items() if Path(f).parent not in relabelled or f in corrections}
+    noted = {f for f, row in edited.items() if any(cell for name, cell in row.items() if name not in COLUMNS)}
+    kept = {f: row for f, row in old.items() if f not in seen or f in corrections or f in noted}
     automatic = dict(sorted((kept | fresh).items()))
     labels = {file: {**edited.get(file, {}), **row} for file, row in automatic.items()}
     for file, action in corrections.items():

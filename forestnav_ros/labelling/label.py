@@ -31,20 +31,20 @@ SHEET_COLUMNS, SHEET_ROWS, TILE = 8, 6, (192, 144)
 def label(bags: list[Path], out: Path, robot: Robot, choices: Choices) -> dict[str, Any]:
     """Returns the summary. A bag that cannot be labelled is listed under `failed`."""
     fresh: dataset.Rows = {}
-    dropped, notes, failed = Counter[str](), [], []
+    dropped, notes, failed, seen = Counter[str](), [], [], set[str]()
     # With labels.csv moved in before automatic.csv, a kill between the two loses no correction.
     with run_folder(out, "label", ["images", "sheets", dataset.LABELS, dataset.AUTOMATIC]) as draft:
         dataset.read_rows(out / dataset.LABELS)  # A mistake in it is better found before the work than after.
         for bag in bags:
             try:
                 with closing(BagRecording(bag, choices)) as recording:
-                    fresh |= _label_bag(recording, draft, robot, dropped)
+                    fresh |= _label_bag(recording, draft, robot, dropped, seen)
                     notes += [f"{bag}: {note}" for note in recording.notes]
             except InputError as error:
                 failed.append(str(error))
         if not fresh:
             raise InputError("\n".join(failed))
-        automatic, labels, corrections = dataset.merge(out, fresh)
+        automatic, labels, corrections = dataset.merge(out, fresh, seen)
         dataset.write_rows(draft / dataset.AUTOMATIC, automatic.values())
         dataset.write_rows(draft / dataset.LABELS, labels.values())
         files = {action: [file for file, row in labels.items() if row["action"] == action] for action in CLASSES}
@@ -55,13 +55,16 @@ def label(bags: list[Path], out: Path, robot: Robot, choices: Choices) -> dict[s
         return write_summary(draft, "label", figures)
 
 
-def _label_bag(recording: BagRecording, draft: Path, robot: Robot, dropped: Counter[str]) -> dataset.Rows:
+def _label_bag(
+    recording: BagRecording, draft: Path, robot: Robot, dropped: Counter[str], seen: set[str]
+) -> dataset.Rows:
+    """Adds to `dropped` and to `seen`, the names of its frames, only if it has any to label."""
     if "camera" not in recording.sources:
         raise InputError(f"{recording.path} has no camera pictures")
     if not (motion := read_motion(recording, robot.wheels)):
         raise InputError(f"{recording.path} has no Odometry, and no JointState of left and right wheels")
     rows: dataset.Rows = {}
-    left_out, folder = Counter[str](), ""
+    left_out, folder, files = Counter[str](), "", []
     frames = (event for event in recording.events() if isinstance(event[1], Frame | FrameError))
     for number, (time, frame) in enumerate(track(frames, f"labelling {recording.path.name}", recording.frame_count)):
         if not isinstance(frame, Frame):
@@ -69,10 +72,10 @@ def _label_bag(recording: BagRecording, draft: Path, robot: Robot, dropped: Coun
             continue
         # Named after its first frame, so that corrections outlast a move or a new name for the bag.
         folder = folder or f"images/{zlib.crc32(frame.picture.tobytes(), zlib.crc32(f'{time:.3f}'.encode())):08x}"
+        files.append(file := f"{folder}/{number:06}.jpg")
         if isinstance(action := motion.action_at(time), Dropped):
             left_out[action] += 1
             continue
-        file = f"{folder}/{number:06}.jpg"
         (draft / folder).mkdir(parents=True, exist_ok=True)
         (draft / file).write_bytes(cv2.imencode(".jpg", overlay.canvas(frame.picture, LONGEST_SIDE))[1].data)
         bag = file_cell(recording.path.resolve().name)
@@ -82,6 +85,7 @@ def _label_bag(recording: BagRecording, draft: Path, robot: Robot, dropped: Coun
         causes = ", ".join(f"{count} for {cause}" for cause, count in left_out.items())
         raise InputError(f"every frame of {recording.path} is left out: {causes}")
     dropped.update(left_out)
+    seen.update(files)
     return rows
 
 

@@ -57,7 +57,11 @@ class CameraNode(ForestnavNode):
             raise InputError(f"{recording.path} holds no camera pictures")
         for note in recording.notes:
             self.get_logger().info(note)
-        self._others = {topic: self.publisher(topic) for role, topic in PLAYED if role in recording.sources}
+        self._others = {
+            topic: self.publisher(topic)
+            for role, topic in PLAYED
+            if role in recording.sources and self._settings.other_sensors
+        }
         self._transforms: dict[str, Any] = {}
         return recording
 
@@ -90,6 +94,8 @@ class CameraNode(ForestnavNode):
                 self._source.trouble = f"dropped a frame: {reading}"
             case Lens():
                 self._lens = reading
+            case _ if not self._others:
+                pass
             case Imu():
                 self._others[topics.IMU].publish(sensor_messages.imu(reading, now))
             case Odometry():

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.qos import DurabilityPolicy
 from std_srvs.srv import SetBool
 
 from forestnav_ros import messages, topics
@@ -39,8 +40,9 @@ class PilotNode(ForestnavNode):
         self._hear(topics.GOAL, self._read_goal)
         self._hear(topics.SPEED_LIMIT, lambda limit: SpeedLimit(limit.speed_limit, limit.percentage))
         self._hear(topics.JOY, lambda joy: Joystick(tuple(joy.axes), tuple(joy.buttons)))
-        for qos in (Qos.SENSOR, Qos.RELIABLE, Qos.LATCHED):  # No one QoS hears every publisher without loss.
+        for qos in (Qos.SENSOR, Qos.RELIABLE):  # No one QoS hears every publisher without loss.
             self.subscribe(replace(topics.EMERGENCY_STOP, qos=qos), self._on_stop)
+        self._latched_stop_search = self.create_timer(0.2, self._find_latched_stop)
         self.subscribe(topics.TF_STATIC, self._on_transforms)
         # Of the messages that wait together, these are then taken last, so a frame is decided on all the others.
         self._see(topics.STEERING, convert.read_classification)
@@ -55,7 +57,7 @@ class PilotNode(ForestnavNode):
 
         def on_message(message: Any) -> None:
             before = self._pilot.inputs.frame_stamp
-            self._pilot.feed(read(message), messages.stamp_of(message))
+            self._pilot.feed(read(message), self.now(), messages.stamp_of(message))
             if self._pilot.inputs.frame_stamp != before:
                 self._decide()
 
@@ -74,6 +76,13 @@ class PilotNode(ForestnavNode):
     def _on_transforms(self, message: Any) -> None:
         for transform in messages.read_transforms(message):
             self._pilot.feed(transform, self.now())
+
+    def _find_latched_stop(self) -> None:
+        """Only once there is one: every other publisher would warn that this subscription cannot hear it."""
+        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(topics.EMERGENCY_STOP.name))
+        if any(publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for publisher in publishers):
+            self.subscribe(replace(topics.EMERGENCY_STOP, qos=Qos.LATCHED), self._on_stop)
+            self._latched_stop_search.cancel()
 
     def _on_stop(self, message: Any) -> None:
         self._pilot.feed(EmergencyStop(message.data), self.now())

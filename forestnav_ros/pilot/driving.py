@@ -52,6 +52,8 @@ class Driving:
 
     def decide(self, around: Surroundings, step: float) -> Decision:
         """The velocity to aim for, `step` seconds after the last decision."""
+        if around.goal and math.hypot(around.goal.x, around.goal.y) <= self._settings.arrival:
+            return Decision(State.HEAD_FOR_GOAL, Action.STOP, "at the goal")
         self._side_age += step
         action = around.belief.action
         state, reason, wanted = self._guidance(around)

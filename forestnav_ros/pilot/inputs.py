@@ -23,10 +23,15 @@ class Slot(Generic[T]):
     timeout: float
     value: T | None = None
     time: float | None = None
+    arrived: float = 0.0
     valid: bool = True
 
-    def put(self, value: T, time: float, valid: bool = True) -> None:
-        self.value, self.time, self.valid = value if valid else None, time, valid
+    def put(self, value: T, time: float, arrived: float, valid: bool) -> None:
+        self.value, self.time, self.arrived, self.valid = value if valid else None, time, arrived, valid
+
+    def is_stale(self, now: float) -> bool:
+        """A stamp from a clock that runs a little ahead buys no extra time."""
+        return self.time is not None and now - min(self.time, self.arrived) > self.timeout
 
     def problem(self, now: float) -> str | None:
         """An input that has never spoken has none: the robot may not have it."""
@@ -36,7 +41,7 @@ class Slot(Generic[T]):
             return f"{self.name} is not a valid number"
         if self.time - now > self.timeout:
             return f"{self.name} is stamped in the future: check the clocks and use_sim_time"
-        return f"{self.name} is stale" if now - self.time > self.timeout else None
+        return f"{self.name} is stale" if self.is_stale(now) else None
 
 
 def finite(*numbers: float) -> bool:
@@ -56,7 +61,7 @@ class Inputs:
         self.speed_limit: Slot[SpeedLimit] = Slot("the speed limit", math.inf)
         self._sight: tuple[Slot[Any], ...] = (self.steering, self.road, self.ground)
 
-    def put(self, reading: object, time: float) -> bool:
+    def put(self, reading: object, time: float, arrived: float) -> bool:
         """Returns whether the reading is valid."""
         slot: Any
         match reading:
@@ -80,7 +85,7 @@ class Inputs:
                 slot, valid = self.speed_limit, finite(value) and value >= 0
             case _:
                 raise TypeError(f"the pilot has no input for {type(reading).__name__}")
-        slot.put(reading, time, bool(valid))
+        slot.put(reading, time, arrived, bool(valid))
         return bool(valid)
 
     @property
@@ -93,12 +98,12 @@ class Inputs:
         """Why the rover may not drive itself just now."""
         if all(slot.time is None for slot in self._sight):
             return "no frames yet"
-        if all(slot.time is not None and now - slot.time > slot.timeout for slot in self._sight):
+        if all(slot.is_stale(now) for slot in self._sight):
             return "frames have stopped, or are stamped by a clock that is behind"
         for slot in self._sight:
             if slot.time is None:
                 return f"{slot.name} has not been heard"
-        for slot in (*self._sight, self.odometry, self.imu, self.goal, self.speed_limit):
+        for slot in (*self._sight, self.odometry, self.imu, self.joystick, self.goal, self.speed_limit):
             if problem := slot.problem(now):
                 return problem
         if isinstance(self.steering.value, Blindness):

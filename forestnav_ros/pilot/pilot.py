@@ -37,13 +37,14 @@ class Pilot:
         self._frame_stamp: float | None = None
         self._last, self._last_time = Decision(State.DISARMED, Action.STOP, ""), -math.inf
 
-    def feed(self, reading: object, time: float) -> None:
-        """`time` is the frame's stamp for what was seen in a frame, and the time of arrival for all else."""
+    def feed(self, reading: object, now: float, stamp: float | None = None) -> None:
+        """What was seen in a frame also has the frame's `stamp`, if that is not `now`."""
+        time = now if stamp is None else stamp
         if isinstance(reading, EmergencyStop):
             self._safety.watch_stop(reading.pressed)
         elif isinstance(reading, Transform):
             self._body.feed(reading, time)
-        elif self.inputs.put(reading, time):
+        elif self.inputs.put(reading, time, now):
             match reading:
                 case Steering():
                     self._belief.add(reading, time)
@@ -61,6 +62,8 @@ class Pilot:
         """Returns why not, if it is refused."""
         if self._safety.fault:
             self.grid.clear()  # Whoever arms it may have carried it elsewhere.
+        if not self._deadman:
+            self.inputs.joystick.time = None  # Arming again is how to go on without a gamepad that has been put away.
         return self._safety.arm()
 
     def disarm(self) -> None:
@@ -125,7 +128,7 @@ class Pilot:
             may_reverse=self._track.may_reverse(now),
         )
         if pose:
-            self._safety.watch_progress(pose, max(abs(self._last.speed), abs(self._last.turn_rate)), step)
+            self._safety.watch_progress(pose, self._last.speed, self._last.turn_rate, step)
         try:
             wanted = self._driving.decide(around, step)
         except BoxedIn as boxed_in:

@@ -1,15 +1,17 @@
 """Arming, and the faults that stop the rover until it is armed again."""
 
 import math
+from collections import deque
 
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.robot import Robot
 
 EMERGENCY_STOP = "the emergency stop was pressed"
-MOVED = 0.03
-"""In metres or radians."""
-EXPECTED = 4 * MOVED
+ENOUGH_TO_JUDGE = 0.12
+"""Of commanded metres or radians."""
+STUCK_BELOW = 0.25
+"""The share of that which the odometry shows."""
 
 
 class Safety:
@@ -21,8 +23,8 @@ class Safety:
         self.fault: str | None = None
         self._pressed = self._tilted = False
         self._hold_since: float | None = None
-        self._still_pose: Odometry | None = None
-        self._still_for = self._expected = 0.0
+        self._pose: Odometry | None = None
+        self._steps: deque[tuple[float, ...]] = deque()
 
     def arm(self) -> str | None:
         """Returns why not, if it is refused."""
@@ -30,7 +32,8 @@ class Safety:
             return "the emergency stop is still pressed"
         if self._tilted:
             return "the rover is still tilted past its limit"
-        self.armed, self.fault, self._hold_since, self._still_pose = True, None, None, None
+        self.armed, self.fault, self._hold_since, self._pose = True, None, None, None
+        self._steps.clear()
         return None
 
     def disarm(self) -> None:
@@ -58,11 +61,15 @@ class Safety:
         elif now - self._hold_since > self._settings.hold_limit:
             self.trip(f"held for {self._settings.hold_limit:g} s: {hold}")
 
-    def watch_progress(self, pose: Odometry, effort: float, step: float) -> None:
-        """`effort` is the larger of the speed and turn rate that were commanded for the last `step` seconds."""
-        if self._still_pose is None or max(pose.apart(self._still_pose)) > MOVED:
-            self._still_pose, self._still_for, self._expected = pose, 0.0, 0.0
-        self._still_for += step
-        self._expected += effort * step
-        if self.drives_motors and self._still_for > self._settings.stuck_after and self._expected > EXPECTED:
-            self.trip("stuck: the rover is told to move, and the odometry shows no motion")
+    def watch_progress(self, pose: Odometry, speed: float, turn_rate: float, step: float) -> None:
+        """Takes what was commanded for the last `step` seconds. The sums are signed, so jitter adds up to nothing."""
+        last, self._pose = self._pose or pose, pose
+        ahead = (pose.x - last.x) * math.cos(pose.yaw) + (pose.y - last.y) * math.sin(pose.yaw)
+        self._steps.append((step, speed * step, turn_rate * step, ahead, math.remainder(pose.yaw - last.yaw, math.tau)))
+        seconds, told_ahead, told_turn, ahead, turn = (abs(sum(column)) for column in zip(*self._steps, strict=True))
+        if seconds < self._settings.stuck_after:
+            return
+        self._steps.popleft()
+        told, done = (told_ahead, ahead) if told_ahead > ENOUGH_TO_JUDGE else (told_turn, turn)
+        if self.drives_motors and told > ENOUGH_TO_JUDGE and done < STUCK_BELOW * told:
+            self.trip("stuck: the rover is told to move, and the odometry shows next to no motion")

@@ -12,10 +12,11 @@ class PilotSettings(Settings):
         0.35, "s", 0.1, 0.4, "A frame, odometry, IMU or joystick reading older than this is a hold."
     )
     hold_limit: float = number(10.0, "s", 0.5, 120, "A hold that lasts this long is a fault.")
-    stuck_after: float = number(4.0, "s", 1, 60, "Driving this long with no motion in the odometry is a fault.")
+    stuck_after: float = number(4.0, "s", 1, 60, "Driving this long with next to no motion in the odometry is a fault.")
     corridor: float = number(5.0, "m", 0.5, 100, "Hold when the position may be off by more than this (two sigma).")
     smoothing: float = number(0.3, "s", 0, 3, "Time constant over which answers and steering are averaged.")
     commitment: float = number(1.0, "s", 0, 10, "After starting a turn, the least time before turning the other way.")
+    arrival: float = number(0.3, "m", 0, 50, "The rover stands still while the goal is this near.")
     look_ahead: float = number(1.0, "m", 0.3, 20, "How far along the road's centre line the rover aims.")
     margin: float = number(0.05, "m", 0, 1, "Room kept beside the footprint.")
     clearance: float = number(0.4, "m", 0.1, 5, "The least free way ahead at which the rover still drives on.")

@@ -13,12 +13,10 @@ from forestnav_ros.replay.bag import Bag, Message, Topic
 from forestnav_ros.replay.recording import Choices, Event, Frame, Recording
 from forestnav_ros.settings import unknown
 from forestnav_ros.vision.decode import decode_image, is_depth
-from forestnav_ros.vision.pixels import Array
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 EARLY_TRANSFORMS = 20
-DRAWN = ("overlay", "mask", "indicator", "debug")
-"""Words in the names of image topics that are some node's output."""
+NOT_THE_VIEW_AHEAD = "overlay|mask|indicator|debug|back|rear"
 
 
 class BagRecording(Recording):
@@ -34,11 +32,9 @@ class BagRecording(Recording):
     def close(self) -> None:
         self.bag.close()
 
-    def on_camera_clock(self, log_times: Array) -> Array:
-        return log_times + self._clock_offset
-
     @cached_property
-    def _clock_offset(self) -> float:
+    def clock_offset(self) -> float:
+        """From log times to the camera's clock."""
         first = self._first(self.sources.get("camera", ""))
         return (messages.stamp_of(first.data) or first.log_time) - first.log_time if first else 0.0
 
@@ -47,7 +43,7 @@ class BagRecording(Recording):
             return
         roles = {topic: role for role, topic in self.sources.items() if role not in ("wheels", "joints")}
         # Sensors' clocks disagree, so a message counts as arriving when it was logged, moved to the camera's clock.
-        offset, first = self._clock_offset, self._first(self.sources["camera"])
+        offset, first = self.clock_offset, self._first(self.sources["camera"])
         start = offset + (first.log_time if first else 0.0)
         # Calibration holds from the first frame on, even where it was logged a moment after it.
         if (topic := self.sources.get("calibration")) and (info := self._first(topic)):
@@ -116,26 +112,31 @@ class BagRecording(Recording):
 
     def _choose_beside(self, camera: str) -> None:
         """The camera's own calibration, which lies in its namespace, and the static transforms nearest to it."""
+        first = self._first(camera)
         calibrations = [
             topic.name
             for topic in self._of_type("sensor_msgs/msg/CameraInfo")
             if camera.startswith(_namespace(topic.name))
             and (info := self._first(topic.name))
             and messages.read_lens(info.data)
+            and (
+                _namespace(topic.name) == _namespace(camera.removesuffix("/compressed"))
+                or (first and messages.frame_of(info.data) == messages.frame_of(first.data))
+            )
         ]
         static = [t.name for t in self._of_type("tf2_msgs/msg/TFMessage") if t.name.endswith("tf_static")]
         for role, names in (("calibration", calibrations), ("transforms", static)):
             if names:
                 self.sources[role] = max(names, key=lambda name: (camera.startswith(_namespace(name)), len(name)))
 
-    def _camera_rank(self, topic: Topic) -> tuple[bool, bool, int] | None:
-        """A camera beats a drawing, colour beats grey, and more frames beat fewer. Depth is no camera."""
+    def _camera_rank(self, topic: Topic) -> tuple[bool, bool, bool, int] | None:
+        """By its name's hints, then colour over grey, then more frames over fewer. Depth is no camera."""
         first = self._first(topic.name)
         if first is None or is_depth(first.data):
             return None
         frame = _frame(first.data)
         colour = isinstance(frame, Frame) and bool((frame.picture[::8, ::8, 0] != frame.picture[::8, ::8, 2]).any())
-        return not any(word in topic.name for word in DRAWN), colour, topic.count
+        return not re.search(NOT_THE_VIEW_AHEAD, topic.name), colour, "front" in topic.name, topic.count
 
     def _of_type(self, *types: str) -> list[Topic]:
         return [topic for topic in self.bag.topics.values() if topic.type in types and topic.readable and topic.count]

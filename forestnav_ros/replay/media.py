@@ -50,4 +50,6 @@ class Video(Recording):
 
 
 def _open(path: Path) -> cv2.VideoCapture:
-    return cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # Phones store the picture on its side, with a tag that says so.
+    return capture

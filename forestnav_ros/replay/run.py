@@ -90,7 +90,8 @@ def _frames(recording: Recording, stack: Stack, tally: Tally) -> Iterator[tuple[
 def replay_all(paths: list[Path], out: Path, setup: Setup) -> dict[str, Any]:
     """A subfolder for each recording and a page that compares them. One that fails is listed under `failed`."""
     runs, failed = {}, []
-    names = distinct([_name(path) for path in paths])
+    inputs = {path.resolve() for path in paths}
+    names = distinct([f"{name}-run" if (out / name).resolve() in inputs else name for name in map(_name, paths)])
     with run_folder(out, "replay of several", [report.NAME]) as draft:
         for path, name in zip(paths, names, strict=True):
             try:

@@ -13,7 +13,7 @@ from forestnav_ros.replay.recording import Recording
 from forestnav_ros.robot import Wheels
 from forestnav_ros.vision.pixels import Array
 
-SAME_CLOCK_S = 0.5
+CLOCK_SLACK_S, LONGEST_LAG_S, SAME_CLOCK_S = 0.05, 2.0, 0.2
 
 
 def read_motion(recording: Recording, wheels: Wheels) -> Motion | None:
@@ -48,8 +48,8 @@ def _rolled(table: Array) -> Array:
         np.diff(table[:, 1:3], axis=0),
         (table[1:, 3:] + table[:-1, 3:]) / 2 * np.diff(table[:, :1], axis=0),
     )
-    if np.nanmax(np.abs(table[:, 1:3]), initial=0) <= 2 * np.pi:  # Some drivers wrap the angle.
-        by_angle = (by_angle + np.pi) % (2 * np.pi) - np.pi
+    if np.nanmax(np.abs(table[:, 1:3]), initial=0) <= 2 * np.pi:  # Some drivers wrap the angle; speeds tell how often.
+        by_angle += 2 * np.pi * np.round((np.nan_to_num(by_speed) - by_angle) / (2 * np.pi))
     return by_angle if np.nan_to_num(by_angle).any() else by_speed
 
 
@@ -59,6 +59,8 @@ def _table(stream: Iterable[Message], read: Any, recording: BagRecording) -> Arr
     if not rows:
         return np.zeros((0, 5))
     stamps, logged, *values = np.array(rows).T
-    logged = recording.on_camera_clock(logged)
-    times = stamps if np.median(np.abs(stamps - logged)) < SAME_CLOCK_S else logged
+    # A message is logged after its stamp. Where that holds for both sensors, they share the recorder's clock.
+    lags, on_camera_clock = (np.median(logged - stamps), -recording.clock_offset), logged + recording.clock_offset
+    shared = all(-CLOCK_SLACK_S < lag < LONGEST_LAG_S for lag in lags) or abs(lags[0] - lags[1]) < SAME_CLOCK_S
+    times = stamps if shared else on_camera_clock
     return np.column_stack([times, *values])[np.unique(times, return_index=True)[1]]

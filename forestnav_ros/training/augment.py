@@ -51,3 +51,14 @@ def augment(rng: np.random.Generator, picture: Picture) -> Picture:
         if rng.random() < chance:
             picture = effect(rng, picture)
     return picture
+
+
+def occlude(rng: np.random.Generator, picture: Picture, labels: Array, label: int) -> tuple[Picture, Array]:
+    """Puts a plain shape before the lens, and labels it. The photographs have nothing plain but road."""
+    centre, axes = rng.uniform((0, 0.3), (1, 1.2)), rng.uniform(0.08, 0.6, 2)
+    colour = (rng.uniform(0, 1) ** 2 * 255 * rng.uniform(0, 1, 3)).tolist()
+    picture, labels = picture.copy(), labels.copy()
+    for layer, fill in ((picture, colour), (labels, [label])):
+        middle, half = ((shares * size_of(layer)).astype(int).tolist() for shares in (centre, axes))
+        cv2.ellipse(layer, middle, half, 0, 0, 360, fill, cv2.FILLED)
+    return picture, labels

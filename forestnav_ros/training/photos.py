@@ -17,6 +17,7 @@ from forestnav_ros.vision.pixels import Array, Picture, Size, resize, size_of
 UNLABELLED = 0
 ROAD = (1, 3)
 FREE = (1, 2, 3)
+OBSTACLE = 5
 LABEL_COUNT = 9
 OFF_ROAD = 7
 """Given to all but the road in plain masks and polygons, so that only the road counts as free."""

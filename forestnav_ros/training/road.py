@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 
 from forestnav_ros.files import write_whole
+from forestnav_ros.training.augment import occlude
 from forestnav_ros.training.export import export_float, quantise
 from forestnav_ros.training.fit import Optimiser, fit
 from forestnav_ros.training.job import Job
 from forestnav_ros.training.networks import BACKBONE, ROAD_SIZE, RoadNet
-from forestnav_ros.training.photos import Photo, load_photos
+from forestnav_ros.training.photos import OBSTACLE, Photo, load_photos
 from forestnav_ros.training.results import write_card, write_results
 from forestnav_ros.training.road_scores import score_road
-from forestnav_ros.training.samples import as_tensor, map_loss, varied
+from forestnav_ros.training.samples import as_tensor, map_loss, overlap_loss, varied
 from forestnav_ros.training.splits import split
 from forestnav_ros.training.windows import cut, random_windows
 from forestnav_ros.training.yolo import INPUT_SIZE, train_yolo
@@ -26,6 +27,7 @@ OPTIMISER = Optimiser(batch=16, rate=6e-4, decay=0.05)
 WINDOW_HEIGHTS = (0.55, 1.35)
 """Of the photograph's height; past 1 means all of it."""
 WINDOWS_PER_EPOCH = 2
+OCCLUDED = 0.1
 QUANTISING_PICTURES = 200
 
 
@@ -53,11 +55,14 @@ def _train_ours(train: list[Photo], job: Job) -> tuple[bytes, dict[str, str]]:
 
     def draw(rng: np.random.Generator) -> tuple[Picture, Array]:
         photo = train[rng.integers(len(train))]
-        return varied(rng, *cut(photo, random_windows(rng, photo, 1, WINDOW_HEIGHTS)[0]), ROAD_SIZE, rng.random() < 0.5)
+        window = cut(photo, random_windows(rng, photo, 1, WINDOW_HEIGHTS)[0])
+        sample = varied(rng, *window, ROAD_SIZE, rng.random() < 0.5)
+        return occlude(rng, *sample, OBSTACLE) if rng.random() < OCCLUDED else sample
 
     def loss(rng: np.random.Generator) -> Tensor:
         pictures, labels = zip(*(draw(rng) for _ in range(OPTIMISER.batch)), strict=True)
-        return map_loss(net(as_tensor(pictures, ROAD_SIZE)), labels)
+        maps = net(as_tensor(pictures, ROAD_SIZE))
+        return map_loss(maps, labels) + overlap_loss(maps, labels)
 
     fit(net, loss, job.epochs * WINDOWS_PER_EPOCH * len(train), OPTIMISER, job.seed, job.work / "road.checkpoint")
     rng = np.random.default_rng(job.seed)

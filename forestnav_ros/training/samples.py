@@ -13,6 +13,7 @@ from forestnav_ros.training.photos import FREE, LABEL_COUNT, ROAD, UNLABELLED
 from forestnav_ros.vision.pixels import Array, Picture, Size, network_pixels, resize
 
 LABEL_STRIDE = 2
+FEW_CELLS = 10
 
 
 def as_tensor(pictures: Sequence[Picture], size: Size) -> Tensor:
@@ -43,3 +44,15 @@ def map_loss(maps: Tensor, labels: Sequence[Array]) -> Tensor:
     of_masks = (known * functional.softplus(logits[..., :2]) - masks * logits[..., :2]).sum(-1).mean()
     of_labels = -(shares * logits[..., 2:].log_softmax(-1)).sum(-1).mean()
     return of_masks + 0.3 * of_labels
+
+
+def overlap_loss(maps: Tensor, labels: Sequence[Array]) -> Tensor:
+    """One less the road's soft IoU in each picture, so that a narrow road counts as much as a wide one."""
+    stride = len(labels[0]) // maps.shape[2]
+    pixels = np.stack(labels)[:, ::stride, ::stride]
+    truth, found = (
+        torch.from_numpy(np.isin(pixels, ROAD)),
+        maps[:, 0].sigmoid() * torch.from_numpy(pixels != UNLABELLED),
+    )
+    shared, either = (found * truth).sum((1, 2)), (found * ~truth + truth).sum((1, 2))
+    return (1 - (shared + FEW_CELLS) / (either + FEW_CELLS)).mean()
