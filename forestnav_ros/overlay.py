@@ -8,6 +8,8 @@ from forestnav_ros.road.extractor import Road
 from forestnav_ros.vision.pixels import Picture, resize, size_of
 
 WHITE, BLACK, YELLOW, ROAD_BLUE, FREE_GREEN = (255, 255, 255), (0, 0, 0), (0, 220, 255), (235, 130, 30), (90, 190, 60)
+EDGE_JUMP = 0.15
+"""Where the ways part, a branch's edge leaps across the road, and is not drawn."""
 
 
 def canvas(picture: Picture, longest: int = 640) -> Picture:
@@ -26,7 +28,8 @@ def draw_road(picture: Picture, road: Road) -> Picture:
     for branch in road.branches:
         for columns, colour, weight in ((branch.left, WHITE, 1), (branch.right, WHITE, 1), (branch.centre, YELLOW, 2)):
             points = (np.stack([columns, branch.rows], axis=1) * size).astype(np.int32)
-            cv2.polylines(tinted, [points], False, colour, weight, cv2.LINE_AA)
+            jumps = np.flatnonzero(np.abs(np.diff(columns)) > EDGE_JUMP) + 1
+            cv2.polylines(tinted, np.split(points, jumps), False, colour, weight, cv2.LINE_AA)
     if road.centre is not None:
         ahead, centre = (width // 2, int(LOOK_AHEAD * height)), (int(road.centre * width), int(LOOK_AHEAD * height))
         cv2.line(tinted, ahead, centre, WHITE, 1, cv2.LINE_AA)

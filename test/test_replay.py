@@ -274,6 +274,16 @@ def test_the_real_drive(replay, data):
     assert summary["road_centre_share"] >= 0.95 and summary["actions"]["GB"] <= 0.05 * summary["frames"]
 
 
+def test_a_car_s_view_needs_its_own_camera_height(replay, data, tmp_path):
+    (tmp_path / "car").mkdir()
+    for path in sorted((data / "forest/train/images").iterdir())[::3]:
+        (tmp_path / "car" / path.name).symlink_to(path)
+    (profile := tmp_path / "robot.yaml").write_text("camera: {height: 0.1}")
+    assert "give its height with --robot" in replay(tmp_path / "car", "--robot", profile)[1]["notes"][0]
+    profile.write_text("camera: {height: 1.5, fov_deg: 80}")
+    assert not replay(tmp_path / "car", "--robot", profile)[1]["notes"]
+
+
 def test_help_loads_no_heavy_library():
     code = "import sys; from forestnav_ros.cli import main\ntry: main()\nfinally: print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, "--help"], text=True).split()

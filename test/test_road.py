@@ -63,6 +63,15 @@ def test_each_branch_of_a_fork(degrees, trees_between):
         assert branch.line[0] == pytest.approx(branches[0].line[0], abs=0.02)
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_side_road_that_leaves_the_picture(side):
+    road = mask(lambda x, y: band(x, y, width=0.2) | (band(x - 0.9, y, 0, side * 1.2, 0.3) & (y * side > 0)))
+    branches = find_branches(road, EVERYWHERE, CAMERA)
+    assert len(branches) == 2
+    turning, straight = branches[::side]
+    assert np.abs(straight.line[:, 1]).max() < 0.04 and turning.line[-1, 1] * side > 0.15
+
+
 def test_a_patch_beside_the_road_is_no_branch():
     road = mask(lambda x, y: band(x, y, width=0.2) | (np.hypot(x - 1.1, y - 0.28) < 0.09))
     assert len(find_branches(road, road, CAMERA)) == 1

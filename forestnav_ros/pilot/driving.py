@@ -22,6 +22,7 @@ SLOWEST = 0.2
 UNSURE, SURE = 0.4, 0.85
 TIME_TO_OBSTACLE_S = 2.5
 FULL_TURN = 1.25 * math.tau
+NO_GAP = "no gap ahead is as wide as the rover: turning round"
 
 
 class BoxedIn(Exception):
@@ -73,7 +74,8 @@ class Driving:
         # An obstacle that fills the picture is marked where the view begins, however near it is.
         needed = max(self._settings.clearance, around.blind) * (1.2 if self._spinning else 1)
         if action is Action.GB or lengths.max() < needed:
-            return self._spin(around, step, "no way ahead: turning round", lengths)
+            reason = "no way ahead: turning round" if action is Action.GB else NO_GAP
+            return self._spin(around, step, reason, lengths)
         costs = np.abs(curvatures - wanted) / self._sharpest + 4 * (1 - np.minimum(lengths / (2 * needed), 1))
         choice = int(np.where(lengths < needed, np.inf, costs).argmin())
         self._curvature, self._spinning, self._spun = float(curvatures[choice]), False, 0.0

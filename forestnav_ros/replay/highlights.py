@@ -18,7 +18,6 @@ from forestnav_ros.vision.pixels import Picture
 T = TypeVar("T")
 PICTURE_SIDE, JPEG_QUALITY = 448, 70
 MAX_PICTURES, MAX_POINTS, DOUBTS = 300, 3000, 8
-DOUBTS_APART_S = 1.0
 
 
 def jpeg_url(picture: Picture) -> str:
@@ -98,7 +97,7 @@ class Worst:
         self._pending: tuple[float, Moment] | None = None
 
     def add(self, score: float, moment: Moment) -> None:
-        if self._pending and abs(moment.time - self._pending[1].time) >= DOUBTS_APART_S:
+        if self._pending and int(moment.time) != int(self._pending[1].time):
             self._settle()
         if not self._pending or score < self._pending[0]:
             self._pending = score, moment

@@ -3,9 +3,12 @@
 from collections import Counter
 
 from forestnav_ros.errors import FrameError
+from forestnav_ros.pilot.driving import NO_GAP
 from forestnav_ros.pilot.readings import State
 from forestnav_ros.stack import Result
-from forestnav_ros.steering.actions import CLASSES
+from forestnav_ros.steering.actions import CLASSES, Action
+
+SUSPICIOUS_SHARE = 0.2
 
 
 class Tally:
@@ -13,7 +16,7 @@ class Tally:
         self.frames, self.elapsed, self._timeout = 0, 0.0, timeout
         self.dropped, self.first_error = 0, ""
         self._actions, self._states, self._stops = Counter[str](), Counter[str](), Counter[str]()
-        self._with_road = self._forks = self._gaps = self._jumps = 0
+        self._with_road = self._forks = self._gaps = self._jumps = self._too_narrow = 0
         self._confidence = self._speed = 0.0
         self._stamp: float | None = None
 
@@ -29,6 +32,7 @@ class Tally:
         self._states[result.decision.state] += 1
         if result.decision.state in (State.HOLD, State.FAULT):
             self._stops[result.decision.reason] += 1
+        self._too_narrow += result.decision.reason == NO_GAP and result.steering.action is Action.GS
         self._with_road += result.road.centre is not None
         self._forks += len(result.road.branches) > 1
         self._confidence += result.steering.confidence if result.steering.confidence > 0 else 0
@@ -54,4 +58,7 @@ class Tally:
             f"Gaps of over {self._timeout:g} s between frames, in which a rover would hold: {self._gaps}.": self._gaps,
             f"Times that the frames' stamps jump backward: {self._jumps}.": self._jumps,
         }
+        if self._too_narrow > SUSPICIOUS_SHARE * self.frames:
+            note = f"In {self._too_narrow} frames that the classifier finds open, the way is narrower than the rover."
+            notes[f"{note} If this camera is higher than the robot profile says, give its height with --robot."] = 1
         return [note for note, count in notes.items() if count]

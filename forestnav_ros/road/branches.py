@@ -15,6 +15,8 @@ MIN_AREA = 0.004
 """Of the picture: less road than this in one piece is a speck, and a smaller gap in the road is no fork."""
 FORK_OPENING = 0.2
 """A fork's gap takes this much more of the span at its far end. A strip keeps its share, whatever the perspective."""
+SIDE_ROAD_DEPTH = 0.1
+"""Of the picture's width: a shallower bulge is only a ragged edge."""
 MIN_ROWS = 5
 SIGHT = 4
 """In camera reaches. Past one reach the distance of a point is rough, but its bearing stays right."""
@@ -59,7 +61,10 @@ def centre_ahead(road: Array) -> float | None:
 def find_branches(road: Array, free: Array, camera: Camera) -> list[Branch]:
     """From left to right."""
     left, right = edges(road)
-    forks = sorted(_forks(road, free, left, right), key=lambda divider: np.nanmean(divider[np.isfinite(divider)]))
+    width = road.shape[1]
+    on_left = [width - divider for divider in _side_road(width - right, width - left, width)]
+    forks = _forks(road, free, left, right) or [*on_left, *_side_road(left, right, width)]
+    forks.sort(key=lambda divider: divider[np.isfinite(divider)].mean())
     branches, columns = [], np.arange(road.shape[1])
     for place in range(len(forks) + 1 if forks else 0):
         # Nearer than a fork its divider is NaN, which bounds nothing, so the branches share the road there.
@@ -96,11 +101,32 @@ def _forks(road: Array, free: Array, left: Array, right: Array) -> list[Array]:
     return dividers
 
 
+def _side_road(left: Array, right: Array, width: int) -> list[Array]:
+    """A divider, if a way leaves by the picture's right side while the road's own edge shows both before and after it."""
+    rows = np.flatnonzero(right > left)
+    leaving = rows[right[rows] == width]
+    if not len(leaving) or leaving[0] < rows[0] + MIN_ROWS:
+        return []
+    # From the row beyond its mouth to where the edge is furthest in, before it comes to the side again.
+    top, last = leaving[0] - 1, leaving[np.diff(leaving, append=len(right) + 1) > 1][0]
+    nearer = rows[rows > last]
+    if len(nearer) < MIN_ROWS:
+        return []
+    mouth = np.arange(top, nearer[right[nearer].argmin()] + 1)
+    edge = np.linspace(right[mouth[0] - 2], right[mouth[-1]], len(mouth))
+    if width - edge.max() < SIDE_ROAD_DEPTH * width or (edge - left[mouth]).min() < SIDE_ROAD_DEPTH * width:
+        return []
+    divider = np.full(len(right), np.nan)
+    opening = np.flatnonzero(right[mouth] - edge > SIDE_ROAD_DEPTH * width / 2)[-1] + 1
+    divider[:top], divider[mouth[:opening]] = np.inf, edge[:opening]
+    return [divider]
+
+
 def _trace(left: Array, right: Array, parting: int, width: int, camera: Camera) -> Branch | None:
     """Follows the edges up from the nearest road. Offset and heading come from the rows above `parting`."""
     rows = np.flatnonzero(right > left)[::-1]
     near, far = rows[:-1], rows[1:]
-    breaks = np.flatnonzero((near - far > 2) | (left[far] >= right[near]) | (right[far] <= left[near]))
+    breaks = np.flatnonzero((near - far > 2) | (left[far] > right[near]) | (right[far] < left[near]))
     rows = rows[: breaks[0] + 1] if len(breaks) else rows
     if len(rows) < MIN_ROWS:
         return None
@@ -130,7 +156,7 @@ def _trace(left: Array, right: Array, parting: int, width: int, camera: Camera) 
 def _straight_centre(v: Array, left: Array, right: Array, camera: Camera) -> tuple[float, Array]:
     """The line that best fits the near road's centre: its lean, and its column in each row."""
     u, whole, enough = (left + right) / 2, (left > 0) & (right < 1), max(MIN_ROWS, len(v) // 4)
-    if np.count_nonzero(whole) >= enough:
+    if np.count_nonzero(whole) >= max(MIN_ROWS, len(v) // 2):
         return _fit(v[whole], u[whole], v)
     # A low camera sees both edges only far off, if at all. The centre there is joined to the direction of one edge.
     far = whole if whole.any() else np.arange(len(v)) >= len(v) - MIN_ROWS
@@ -141,7 +167,8 @@ def _straight_centre(v: Array, left: Array, right: Array, camera: Camera) -> tup
         start, end, centre = camera.to_ground(
             np.vstack([np.column_stack([_fit(v[seen], edge[seen], ends)[1], ends]), anchor])
         )
-        other = camera.to_pixels((centre + (end - start) / 10)[None])[0]
+        if abs(end[1] - start[1]) < end[0] - start[0]:  # An edge that runs across the view is the road's end.
+            other = camera.to_pixels((centre + (end - start) / 10)[None])[0]
     columns, rows = np.column_stack([anchor, other])
     return _fit(rows, columns, v)
 

@@ -10,6 +10,7 @@ import torch
 from ai_edge_quantizer import quantizer, recipe
 from torch import Tensor, nn
 
+from forestnav_ros.errors import ModelError
 from forestnav_ros.vision.network import signature_for
 from forestnav_ros.vision.pixels import Picture, Size, network_pixels
 
@@ -26,11 +27,18 @@ class _ChannelsLast(nn.Module):
 
 
 def export_float(net: nn.Module, job: str, size: Size) -> bytes:
-    with contextlib.redirect_stdout(sys.stderr):
-        sample = (torch.zeros(1, size[1], size[0], 3),)
-        return bytes(
-            litert_torch.signature(signature_for(job), _ChannelsLast(net).eval(), sample).convert().model_content()
+    """Refuses a file that does not answer as the network does."""
+    # The converter misreads some weights that are laid out channels-last, as they are for training.
+    wrapped = _ChannelsLast(net).to(memory_format=torch.contiguous_format).eval()
+    sample = torch.rand(1, size[1], size[0], 3, generator=torch.Generator().manual_seed(0))
+    with contextlib.redirect_stdout(sys.stderr), torch.no_grad():
+        converted, expected = litert_torch.signature(signature_for(job), wrapped, (sample,)).convert(), wrapped(sample)
+        error = np.abs(converted(sample.numpy(), signature_name=signature_for(job)) - expected.numpy()).max()
+    if not error < 0.01 * (1 + expected.abs().max()):
+        raise ModelError(
+            f"the exported model differs from the trained one by {error:.3g}; check litert-torch's version"
         )
+    return bytes(converted.model_content())
 
 
 def quantise(model: bytes, job: str, size: Size, pictures: Sequence[Picture]) -> bytes:

@@ -68,5 +68,5 @@ def write_results(folder: Path, command: str, models: Mapping[str, Scores], note
     heads, *rows = as_table({name: model["scores"] for name, model in models.items()})
     table = list(zip(heads, *rows, strict=True))
     values = {"table": table, "figures": FIGURES, "actions": CLASSES}
-    report.write_page(folder, "models.html", title=f"forestnav {command}", **values, **summary)
+    report.write_page(folder, "models.html", title=command, **values, **summary)
     return summary

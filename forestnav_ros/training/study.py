@@ -50,7 +50,11 @@ def run_study(job: Job, recipes: list[Recipe], folds: int) -> dict[str, Any]:
         by_fold = [_trial(recipe, fold, job, job.work / f"{model.stem}-fold{n}.tflite")["test"] for n, fold in crossed]
         models[model.stem] = {"start": result["start"], "scores": result["test"], "folds": by_fold}
 
-    notes = [f"{name}: " + ", ".join(f"{n} {action}" for action, n in found.items()) for name, found in counts.items()]
+    notes = [
+        f"Pictures that show each action in the {name} set: "
+        + ", ".join(f"{n} {action}" for action, n in found.items())
+        for name, found in counts.items()
+    ]
     if missing := [action for action, n in counts["train"].items() if not n]:
         notes.append(f"No training picture shows {', '.join(missing)}, so the model will not learn to answer that.")
     summary = write_results(job.out, "train steering", models, notes)

@@ -143,6 +143,14 @@ def test_the_paper_s_networks_have_their_published_sizes(architecture, millions)
     assert net.eval()(torch.zeros(2, 3, 96, 128)).shape == (2, 4)
 
 
+def test_densenet_is_exported_as_it_was_trained(frames, tmp_path):
+    net = PaperNet("densenet-121", (32, 32), pretrained=False).to(memory_format=torch.channels_last)
+    net(samples.as_tensor(frames[::10], (32, 32)))
+    expected = net.eval()(samples.as_tensor(frames[:1], (32, 32)))[0].detach().numpy()
+    (tmp_path / "net.tflite").write_bytes(export_float(net, "steering", (32, 32)))
+    assert Network(tmp_path / "net.tflite")(frames[0])[0] == pytest.approx(expected, abs=1e-4)
+
+
 def test_too_little_data_and_wrong_weights_are_named(forestnav, views, tmp_path):
     (tmp_path / "mine.safetensors").write_text("not weights")
     train = ("train", "steering", views, "--out", tmp_path / "out")
