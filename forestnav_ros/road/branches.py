@@ -102,7 +102,7 @@ def _forks(road: Array, free: Array, left: Array, right: Array) -> list[Array]:
 
 
 def _side_road(left: Array, right: Array, width: int) -> list[Array]:
-    """A divider, if a way leaves by the picture's right side while the road's own edge shows both before and after it."""
+    """A divider, if a way leaves by the picture's right side and the road's edge shows before and after it."""
     rows = np.flatnonzero(right > left)
     leaving = rows[right[rows] == width]
     if not len(leaving) or leaving[0] < rows[0] + MIN_ROWS:
