@@ -63,4 +63,4 @@ def _table(stream: Iterable[Message], read: Any, recording: BagRecording) -> Arr
     lags, on_camera_clock = (np.median(logged - stamps), -recording.clock_offset), logged + recording.clock_offset
     shared = all(-CLOCK_SLACK_S < lag < LONGEST_LAG_S for lag in lags) or abs(lags[0] - lags[1]) < SAME_CLOCK_S
     times = stamps if shared else on_camera_clock
-    return np.column_stack([times, *values])[np.unique(times, return_index=True)[1]]
+    return np.asarray(np.column_stack([times, *values])[np.unique(times, return_index=True)[1]])

@@ -52,7 +52,9 @@ class YoloSegmenter:
         x, y = (start + np.arange(length) for start, length in zip(origin, extent, strict=True))
         detections = []
         for score, box, coefficients in self._suppress(table):
-            logits = cv2.resize(prototypes @ coefficients, self.network.size)[y[0] : y[-1] + 1, x[0] : x[-1] + 1]
+            logits = cv2.resize(np.asarray(prototypes @ coefficients, np.float32), self.network.size)[
+                y[0] : y[-1] + 1, x[0] : x[-1] + 1
+            ]
             inside = ((box[1] <= y) & (y < box[3]))[:, None] & (box[0] <= x) & (x < box[2])
             shares = np.clip((box.reshape(2, 2) - origin) / extent, 0, 1).ravel()
             detections.append(Detection(score, shares, (logits > 0) & inside))

@@ -18,7 +18,7 @@ def random_windows(rng: np.random.Generator, photo: Photo, count: int, heights: 
     # The photographs look along a trail, so views of its verges are pushed to their sides.
     left = np.clip(rng.uniform(-0.05, 1.05, count), 0, 1) * (columns - width)
     top = rng.uniform(within[0] * rows, np.maximum(within[1] * rows - height, within[0] * rows))
-    return np.stack([left, top, width, height], axis=1).astype(int)
+    return np.array([left, top, width, height], int).T
 
 
 def cut(photo: Photo, window: Array) -> tuple[Picture, Array]:
