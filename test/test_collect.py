@@ -5,7 +5,7 @@ import time
 import pytest
 import yaml
 from board import Board
-from makers import SAMPLE
+from makers import SAMPLE, rows
 from rosbags.rosbag2 import Reader
 from sensor_msgs.msg import Imu, NavSatFix
 
@@ -37,7 +37,7 @@ def collecting(ros, tmp_path):
         board.unplug()
 
 
-def test_a_recording_holds_every_sensor_and_its_conditions(ros, collecting, forestnav):
+def test_a_recording_holds_every_sensor_and_its_conditions(ros, collecting, forestnav, tmp_path):
     process, folder = collecting
     imu, gps = ros.publisher(topics.IMU), ros.publisher(topics.GPS)
     ros.wait(1, lambda: (imu.publish(Imu()), gps.publish(NavSatFix(latitude=50.9))))
@@ -52,6 +52,9 @@ def test_a_recording_holds_every_sensor_and_its_conditions(ros, collecting, fore
     conditions = yaml.safe_load((folder / "conditions.yaml").read_text())
     assert (conditions["format"], conditions["site"], conditions["weather"]) == (1, SITE, "drizzle")
     assert conditions["time_of_day"] and folder.name.endswith("_Common_north_east_é")
+
+    forestnav("label", folder, "--out", tmp_path / "dataset")
+    assert {row["action"] for row in rows(tmp_path / "dataset/labels.csv")} == {"GS"}
 
 
 def test_a_kill_loses_under_two_seconds(ros, collecting):

@@ -94,7 +94,12 @@ def test_a_node_that_falls_behind_takes_the_newest_frame(ros, frames):
     for stamp in range(2, 42):
         camera.publish(convert.image(small, convert.header(stamp)))
     node.send_signal(signal.SIGCONT)
-    ros.until(lambda: messages.stamp_of(actions[-1]) == 41)
+    # Best effort may lose any of them, so the last is sent until it is answered.
+    ros.until(
+        lambda: messages.stamp_of(actions[-1]) == 41,
+        lambda: camera.publish(convert.image(small, convert.header(41))),
+        1,
+    )
     assert len(actions) < 20
 
 

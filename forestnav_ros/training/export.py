@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import warnings
 from collections.abc import Sequence
 
 import litert_torch
@@ -46,6 +47,6 @@ def quantise(model: bytes, job: str, size: Size, pictures: Sequence[Picture]) ->
     samples = [{"args_0": network_pixels(picture, size)[None] / np.float32(255)} for picture in pictures]
     for sample in samples:
         sample["args_0"][0, 0, :2] = [[0], [1]]  # The input's range must be all of 0..1, so that no level is lost.
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):  # About its own settings.
         tool = quantizer.Quantizer(bytearray(model), recipe.static_wi8_ai8())
         return bytes(tool.quantize(tool.calibrate({signature_for(job): samples})).quantized_model)

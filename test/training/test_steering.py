@@ -134,9 +134,7 @@ def test_a_study_says_what_it_started_from_and_skips_what_is_done(forestnav, vie
     assert Network(tmp_path / "out/mobilenet-v1-64x32.tflite").size == (64, 32)
 
 
-@pytest.mark.parametrize(
-    ("architecture", "millions"), zip(WEIGHTS, (6.95, 3.21, 2.22, 4.23), strict=True), ids=list(WEIGHTS)
-)
+@pytest.mark.parametrize(("architecture", "millions"), list(zip(WEIGHTS, (6.95, 3.21, 2.22, 4.23), strict=True)))
 def test_the_paper_s_networks_have_their_published_sizes(architecture, millions):
     net = PaperNet(architecture, SIZE, pretrained=False)
     assert sum(parameter.numel() for parameter in net.backbone.parameters()) / 1e6 == pytest.approx(millions, abs=0.01)
