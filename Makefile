@@ -20,7 +20,7 @@ help:
 	@echo "make lint        check style, types and imports"
 	@echo "make ros         set up $(VENV) with ROS"
 	@echo "make test-train  test the training code in $(TRAIN) (7 GB)"
-	@echo "make bench       measure speed against the papers' networks in $(TRAIN)"
+	@echo "make bench       measure speed: against the papers' networks, and through each interface"
 
 demo: $(VENV)/.runtime
 	rm -rf runs/demo
