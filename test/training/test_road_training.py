@@ -27,7 +27,7 @@ def via(tmp_path):
 
 
 def test_our_network_learns_a_road_and_its_export_is_scored(forestnav, via, tmp_path):
-    forestnav("train", "road", via, "--out", tmp_path / "out", "--epochs", 25, "--credit", "Drawn for this test")
+    forestnav("train", "road", via, "--out", tmp_path / "out", "--epochs", 60, "--credit", "Drawn for this test")
     (model,) = json.loads((tmp_path / "out/summary.json").read_text())["models"].values()
     assert model["scores"]["mean_iou"] > 0.8 and model["scores"]["centre_error"] < 0.03
     assert "Drawn for this test" in (tmp_path / "out/road.md").read_text()
