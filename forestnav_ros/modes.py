@@ -3,18 +3,17 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from forestnav_ros import topics
-from forestnav_ros.errors import InputError, SettingsError
+from forestnav_ros.errors import SettingsError
 from forestnav_ros.hardware.settings import RecorderSettings
 from forestnav_ros.hardware.webcam import is_device
 from forestnav_ros.parameters import Parameters, load_parameters
-from forestnav_ros.replay.inputs import open_recording
+from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.recording import Choices
 from forestnav_ros.resources import resource
 from forestnav_ros.robot import load_robot
@@ -65,9 +64,7 @@ COMMON = {
 def _replay(plan: Plan, arguments: Mapping[str, str]) -> None:
     """Three walls keep it from a real rover: its own namespace, its own velocity topic, and this machine only."""
     source = Path(arguments["source"] or resource("bags/sample")).expanduser()
-    with closing(open_recording(source, Choices())) as recording:
-        if "camera" not in recording.sources:
-            raise InputError(f"{source} holds no camera pictures")
+    open_with_camera(source, Choices()).close()  # A bad recording is reported before any node starts.
     plan.nodes = (*PERCEPTION, "pilot", "indicator")
     fixed = {"camera.source": str(source.absolute()), "camera.loop": arguments["loop"], "camera.fps": arguments["fps"]}
     plan.parameters = plan.parameters.changed(

@@ -11,7 +11,8 @@ from typing import Any
 from tf2_msgs.msg import TFMessage
 
 from forestnav_ros import topics
-from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.bounds import clamp
+from forestnav_ros.errors import FrameError
 from forestnav_ros.hardware.settings import CameraSettings
 from forestnav_ros.hardware.webcam import Webcam, is_device
 from forestnav_ros.nodes import convert, sensor_messages
@@ -19,7 +20,7 @@ from forestnav_ros.nodes.base import ERROR, OK, ForestnavNode, Health
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.nodes.reconnecting import Reconnecting
 from forestnav_ros.pilot.readings import Odometry
-from forestnav_ros.replay.inputs import open_recording
+from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.recording import Choices, Frame, Recording
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
@@ -52,9 +53,7 @@ class CameraNode(ForestnavNode):
                 self._publish_frame(Frame(picture), self.now() - age)
 
     def _open(self) -> Recording:
-        recording = open_recording(Path(self._settings.source).expanduser(), Choices(fps=self._settings.fps))
-        if "camera" not in recording.sources:
-            raise InputError(f"{recording.path} holds no camera pictures")
+        recording = open_with_camera(Path(self._settings.source).expanduser(), Choices(fps=self._settings.fps))
         for note in recording.notes:
             self.get_logger().info(note)
         self._others = {
@@ -72,7 +71,7 @@ class CameraNode(ForestnavNode):
             while True:
                 due, latest = time.monotonic(), math.inf
                 for moment, reading in recording.events():
-                    due, latest = due + min(max(moment - latest, 0), LONGEST_GAP_S), moment
+                    due, latest = due + clamp(moment - latest, 0, LONGEST_GAP_S), moment
                     if stop.wait(due - time.monotonic()):
                         return
                     self._publish(reading, self.now())

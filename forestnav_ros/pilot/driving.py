@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.arcs import FAN, free_lengths, room_to_spin
 from forestnav_ros.pilot.belief import Belief, blend
 from forestnav_ros.pilot.readings import Decision, Goal, State
@@ -66,7 +67,7 @@ class Driving:
             self._detour = max(self._detour, self._robot.footprint.length)
             state, reason = State.AVOID, f"the way is open only to the {'left' if self._side > 0 else 'right'}"
             wanted = self._side * self._sharpest
-        wanted = min(max(wanted, -self._sharpest), self._sharpest)
+        wanted = clamp(wanted, -self._sharpest, self._sharpest)
         wanted = self._curvature + blend(step, self._settings.smoothing) * (wanted - self._curvature)
 
         curvatures = np.append(wanted, FAN * self._sharpest)
@@ -143,5 +144,5 @@ class Driving:
 
     def _speed(self, confidence: float, free_length: float, avoiding: bool) -> float:
         limits = self._robot.limits
-        sureness = min(max((confidence - UNSURE) / (SURE - UNSURE), SLOWEST), 1) * (AVOIDING_SPEED if avoiding else 1)
+        sureness = clamp((confidence - UNSURE) / (SURE - UNSURE), SLOWEST, 1) * (AVOIDING_SPEED if avoiding else 1)
         return min(limits.speed * sureness, free_length / TIME_TO_OBSTACLE_S)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.driving import BoxedIn, Driving, Surroundings
 from forestnav_ros.pilot.grid import GroundGrid
@@ -100,7 +101,7 @@ class Pilot:
         return Decision(State.DISARMED, Action.STOP, "not armed: call pilot/arm or press the arm button")
 
     def _obey(self, now: float) -> Decision:
-        step = min(max(now - self._last_time, 0), self._settings.timeout)
+        step = clamp(now - self._last_time, 0, self._settings.timeout)
         wanted = from_joystick(self._buttons, self._robot.limits, self._settings)
         return within_limits(wanted, self._last, step, self._robot.limits, None)
 
@@ -116,7 +117,7 @@ class Pilot:
         if self._robot.platform == "pushed":
             return self._pushing.decide(self._belief, self.inputs.goal.value, stamp)
 
-        step = FIRST_STEP_S if last_stamp is None else min(max(stamp - last_stamp, 0), self._settings.timeout)
+        step = FIRST_STEP_S if last_stamp is None else clamp(stamp - last_stamp, 0, self._settings.timeout)
         pose = self.inputs.odometry.value
         seen, blocked = patch.centres(patch.cells != UNKNOWN), patch.centres(patch.cells == BLOCKED)
         around = Surroundings(

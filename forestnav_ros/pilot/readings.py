@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from forestnav_ros.bounds import clamp
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.vision.pixels import Array
 
@@ -64,7 +65,7 @@ class Joystick:
     buttons: tuple[int, ...]
 
     def axis(self, number: int) -> float:
-        return min(max(self.axes[number], -1.0), 1.0) if number < len(self.axes) else 0.0
+        return clamp(self.axes[number], -1.0, 1.0) if number < len(self.axes) else 0.0
 
     def pressed(self, number: int) -> bool:
         return number < len(self.buttons) and bool(self.buttons[number])

@@ -2,16 +2,13 @@
 
 from dataclasses import replace
 
+from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.readings import Decision, Joystick, SpeedLimit, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.robot import Limits
 from forestnav_ros.steering.actions import Action
 
 TURNING = 0.3
-
-
-def clamp(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)
 
 
 def from_joystick(joystick: Joystick, limits: Limits, settings: PilotSettings) -> Decision:

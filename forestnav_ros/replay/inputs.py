@@ -20,6 +20,14 @@ def open_recording(path: Path, choices: Choices) -> Recording:
     return Video(path, choices.fps)
 
 
+def open_with_camera(path: Path, choices: Choices) -> Recording:
+    recording = open_recording(path, choices)
+    if "camera" not in recording.sources:
+        recording.close()
+        raise InputError(f"{path} has no camera pictures, which every part needs. {' '.join(recording.notes)}")
+    return recording
+
+
 def pictures_in(path: Path) -> list[Path]:
     """A folder's pictures, or the file itself."""
     if not path.exists():

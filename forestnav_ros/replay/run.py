@@ -13,7 +13,7 @@ from forestnav_ros.replay import report
 from forestnav_ros.replay.driver import Driver
 from forestnav_ros.replay.folder import distinct, run_folder, write_summary
 from forestnav_ros.replay.highlights import Highlights, Moment, decision_row
-from forestnav_ros.replay.inputs import open_recording
+from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.predict import frame_row
 from forestnav_ros.replay.recording import Choices, Frame, Recording
 from forestnav_ros.replay.stopwatch import Stopwatch
@@ -39,12 +39,10 @@ def replay(path: Path, out: Path, setup: Setup) -> dict[str, Any]:
     watch, tally, highlights = Stopwatch(), Tally(parameters.pilot.timeout), Highlights()
     stack = Stack(setup.robot, parameters, watch.lap)
     with (
-        closing(open_recording(path, setup.choices)) as recording,
+        closing(open_with_camera(path, setup.choices)) as recording,
         run_folder(out, "replay", ["frames.csv", report.NAME]) as draft,
         closing(Table(draft / "frames.csv")) as table,
     ):
-        if "camera" not in recording.sources:
-            raise InputError(f"{path} has no camera pictures, which every part needs. {' '.join(recording.notes)}")
         driver = Driver(read_motion(recording, setup.robot.wheels), stack.classify, setup.compare)
         watch.restart()
         for stamp, frame in track(_frames(recording, stack, tally), f"replaying {path.name}", recording.frame_count):

@@ -22,7 +22,7 @@ from forestnav_ros.training.networks import BACKBONE, SteeringNet
 from forestnav_ros.training.paper_networks import WEIGHTS, PaperNet
 from forestnav_ros.training.samples import as_tensor, map_loss, varied
 from forestnav_ros.training.views import Example, Examples
-from forestnav_ros.vision.network import FORMAT_VERSION
+from forestnav_ros.vision.network import FORMAT_VERSION, check_format
 from forestnav_ros.vision.pixels import Size
 
 DEFAULT = "default"
@@ -89,11 +89,7 @@ def load_weights(path: Path, size: Size) -> SteeringNet:
     net = SteeringNet(size, pretrained=False)
     try:
         with safe_open(path, "pt") as file:
-            version = int((file.metadata() or {}).get("format", 1))
-        if version > FORMAT_VERSION:
-            raise ModelError(
-                f"{path} has format {version}, and this forestnav reads up to {FORMAT_VERSION}; upgrade it"
-            )
+            check_format(path, int((file.metadata() or {}).get("format", 1)))
         net.load_state_dict(load_file(path))
     except (OSError, SafetensorError, RuntimeError, ValueError) as error:
         raise ModelError(f"{path} is not the weights of a default steering model at {size[0]}x{size[1]}") from error

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forestnav_ros.bounds import clamp
 from forestnav_ros.robot import Orientation, Robot
 from forestnav_ros.vision.camera import Camera, Lens
 from forestnav_ros.vision.pixels import Array, Size
@@ -69,7 +70,7 @@ class Body:
     @property
     def tilt(self) -> float:
         """From upright, in radians."""
-        return 0.0 if self._attitude is None else math.acos(min(max(self._attitude[2, 2], -1), 1))
+        return 0.0 if self._attitude is None else math.acos(clamp(self._attitude[2, 2], -1, 1))
 
     def camera(self, frame: str, size: Size) -> Camera:
         """The camera that takes pictures in `frame`, as it stands over the ground just now."""
@@ -113,7 +114,7 @@ class Body:
         """Tracks the attitude, and the slope as its slow average: only a jolt off the slope moves the picture."""
         pose = self._pose(imu.frame)
         mount = np.eye(3) if imu.frame == self._robot.frames.base else self._imu_mount if pose is None else pose[:3, :3]
-        step, first = min(max(now - self._imu_time, 0), LONGEST_STEP_S), self._attitude is None
+        step, first = clamp(now - self._imu_time, 0, LONGEST_STEP_S), self._attitude is None
         gravity = mount @ imu.acceleration
         if imu.orientation is not None:
             attitude = imu.orientation @ mount.T

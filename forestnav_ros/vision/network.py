@@ -19,6 +19,11 @@ def signature_for(job: str) -> str:
     return f"forestnav_{job}_v{FORMAT_VERSION}"
 
 
+def check_format(path: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise ModelError(f"{path} has format {version}, and this forestnav reads up to {FORMAT_VERSION}; upgrade it")
+
+
 class Network:
     """Feeds it RGB in 0..1, quantised as the file asks, and gives its outputs as floats without the batch axis."""
 
@@ -64,10 +69,8 @@ def _load(path: Path) -> Any:
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelError(f"{path} is not a LiteRT (.tflite) model that can be run: {error}") from error
     for name in interpreter.get_signature_list():
-        if (ours := re.fullmatch(r"forestnav_\w+_v(\d+)", name)) and int(ours[1]) > FORMAT_VERSION:
-            raise ModelError(
-                f"{path} has format {ours[1]}, and this forestnav reads up to {FORMAT_VERSION}; upgrade it"
-            )
+        if ours := re.fullmatch(r"forestnav_\w+_v(\d+)", name):
+            check_format(path, int(ours[1]))
     return interpreter
 
 
