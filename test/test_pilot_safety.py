@@ -5,8 +5,10 @@ import pytest
 from rover import STEP, Rover, answer
 
 from forestnav_ros.pilot.readings import EmergencyStop, Goal, Joystick, Odometry, RoadLines, SpeedLimit, State
+from forestnav_ros.pilot.safety import Safety
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.road.ground import Patch
+from forestnav_ros.robot import Robot
 from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.health import Blindness
@@ -146,6 +148,17 @@ def test_a_fault_stops_it_until_it_is_armed_again(rover, reason):
     assert rover.pilot.arm() is None
     rover.run(0.5, **HEALTHY)
     assert rover.moving
+
+
+def test_being_stuck_is_noticed_as_soon_after_the_frame_rate_falls():
+    safety = Safety(Robot(), KEYS)
+    safety.arm()
+    for frame in range(300):
+        safety.watch_progress(Odometry(frame / 60, 0, 0), 0.5, 0, 1 / 30)
+    assert not safety.fault
+    for _ in range(21):
+        safety.watch_progress(Odometry(5, 0, 0), 0.5, 0, 0.2)
+    assert "stuck" in safety.fault
 
 
 def test_it_never_reverses_over_unknown_ground():

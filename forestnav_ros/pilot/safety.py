@@ -69,7 +69,8 @@ class Safety:
         seconds, told_ahead, told_turn, ahead, turn = (abs(sum(column)) for column in zip(*self._steps, strict=True))
         if seconds < self._settings.stuck_after:
             return
-        self._steps.popleft()
+        while seconds >= self._settings.stuck_after:  # More than one goes when the frame rate has fallen.
+            seconds -= self._steps.popleft()[0]
         told, done = (told_ahead, ahead) if told_ahead > ENOUGH_TO_JUDGE else (told_turn, turn)
         if self.drives_motors and told > ENOUGH_TO_JUDGE and done < STUCK_BELOW * told:
             self.trip("stuck: the rover is told to move, and the odometry shows next to no motion")
