@@ -11,16 +11,19 @@ NOT_INSTALLED = ("models/yolov8n-seg", "launch/__pycache__")  # The YOLOv8 model
 
 RUNTIME = [
     "ai-edge-litert>=2.3",
+    "gpxpy>=1.6",
     "jinja2>=3.1",
     "lz4>=4",
     "mcap>=1.6",
     "numpy>=1.26",
     "pillow>=10",
     "pydantic>=2.7,<3",
+    "pymap3d>=3.1",
     "pyserial>=3.5",
     "pyyaml>=6",
     "rich>=13",
     "rosbags>=0.11,<0.12",
+    "scipy>=1.11",
     "typer>=0.16",
     "zstandard>=0.22",
     # Later releases of these two would replace Jazzy's NumPy 1.26 with NumPy 2. LiteRT is what needs ml-dtypes.
@@ -42,6 +45,7 @@ ROS_GENERATOR_WHEELS = [  # For tools/build_interfaces.py.
     "rosidl-default-generators",
 ]
 SETUPTOOLS = "setuptools>=70.1,<80"  # The first to build wheels by itself, and colcon's upper limit.
+SIM = ["mujoco>=3.3", "pyopengl>=3.1"]
 TEST = ["hypothesis", "pytest", "pytest-timeout"]
 
 EXTRAS = {
@@ -50,6 +54,7 @@ EXTRAS = {
         "adafruit-circuitpython-neopixel-spi",
         "gpiod>=2.2.2,<3",
     ],  # Blinka imports gpiod but does not declare it.
+    "sim": SIM,
     "train": [
         "ai-edge-quantizer>=0.10,<0.11",
         "litert-torch>=0.10,<0.11",
@@ -62,6 +67,7 @@ EXTRAS = {
     ],
     "test": TEST,
     "dev": [
+        *SIM,
         *TEST,
         "adafruit-circuitpython-neopixel-spi",
         "build",

@@ -64,6 +64,8 @@
     velocity_stamped: false
     # Nothing is driven: velocity goes to preview/cmd_vel, and the pilot arms itself whenever it may.
     preview: false
+    # Hold until a goal is heard. The modes that follow a route set it.
+    needs_goal: false
     # A frame, odometry, IMU or joystick reading older than this is a hold. (0.1 to 0.4 s)
     timeout: 0.35
     # A hold that lasts this long is a fault. (0.5 to 120 s)

@@ -121,5 +121,6 @@ def decision_health(decision: Decision) -> Health:
 def decision(made: Decision, head: Header, frame_stamp: float | None) -> DiagnosticArray:
     """One status, whose name is the action and whose message is the reason."""
     level, reason, figures = decision_health(made)
+    figures["cycle"] = made.cycle
     figures["frame"] = "" if frame_stamp is None else f"{frame_stamp:.6f}"
     return DiagnosticArray(header=head, status=[status(str(made.action), (level, reason, figures))])

@@ -50,7 +50,7 @@ def finite(*numbers: float) -> bool:
 
 class Inputs:
     def __init__(self, settings: PilotSettings) -> None:
-        self._corridor = settings.corridor
+        self._corridor, self._needs_goal = settings.corridor, settings.needs_goal
         self.steering: Slot[Steering | Blindness] = Slot("steering", settings.timeout)
         self.road: Slot[RoadLines] = Slot("the road centre", settings.timeout)
         self.ground: Slot[Patch] = Slot("free ground", settings.timeout)
@@ -108,6 +108,8 @@ class Inputs:
                 return problem
         if isinstance(self.steering.value, Blindness):
             return self.steering.value.value
+        if self._needs_goal and not self.goal.value:
+            return "there is no goal yet: see the waypoint manager's diagnostics"
         if self.goal.value and 2 * self.goal.value.uncertainty > self._corridor:
             return "the position is too uncertain for the route's corridor"
         return None

@@ -1,6 +1,7 @@
 """The pushed platform: one action each cycle, for a person to carry out."""
 
 import math
+from dataclasses import replace
 
 from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.readings import Decision, Goal, State
@@ -28,7 +29,7 @@ class Pushing:
     def decide(self, belief: Belief, goal: Goal | None, stamp: float) -> Decision:
         if not 0 <= stamp - self._since < self._settings.cycle - 1e-4:
             self._since, self._cycles = stamp, self._cycles + 1
-            self._shown = self._next(belief, goal)
+            self._shown = replace(self._next(belief, goal), cycle=self._cycles)
         return self._shown
 
     def _next(self, belief: Belief, goal: Goal | None) -> Decision:

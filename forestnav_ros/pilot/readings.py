@@ -95,3 +95,5 @@ class Decision:
     reason: str
     speed: float = 0.0
     turn_rate: float = 0.0
+    cycle: int = 0
+    """Counts the pushed platform's actions from 1. It is 0 in a stop, and on the driven platform."""

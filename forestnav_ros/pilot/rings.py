@@ -19,6 +19,7 @@ PATTERNS: dict[str, tuple[Arcs, Arcs, tuple[int, int, int]]] = {
     Action.TR: (((90, 46),), ((270, 1), (90, 1)), AMBER),
     Action.GB: (((180, 91),), ((180, 91),), WHITE),
     Action.WAYPOINT: ((), WHOLE, BLUE),
+    Action.LIFT: (((90, 16), (270, 16)), WHOLE, WHITE),
     Action.STOP: (WHOLE, (), RED),
     Action.FAULT: (CROSS, CROSS, RED),
     RECORDING: (tuple((middle, 1) for middle in range(0, 360, 45)), WHOLE, GREEN),

@@ -8,6 +8,7 @@ class PilotSettings(Settings):
     preview: bool = option(
         False, "Nothing is driven: velocity goes to preview/cmd_vel, and the pilot arms itself whenever it may."
     )
+    needs_goal: bool = option(False, "Hold until a goal is heard. The modes that follow a route set it.")
     timeout: float = number(
         0.35, "s", 0.1, 0.4, "A frame, odometry, IMU or joystick reading older than this is a hold."
     )

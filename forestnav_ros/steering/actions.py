@@ -9,6 +9,7 @@ class Action(StrEnum):
     TR = "TR"  # turn right
     GB = "GB"  # go back
     WAYPOINT = "WAYPOINT"  # turn toward the goal
+    LIFT = "LIFT"  # carry the pushed platform over the obstacle
     STOP = "STOP"  # disarmed, or a hold that clears by itself
     FAULT = "FAULT"  # stopped until armed again
 
