@@ -58,6 +58,33 @@
     # A YOLOv8-seg .tflite export to take the road mask from instead.
     yolo_model: ""
 
+/**/waypoint_manager:
+  ros__parameters:
+    # A GPX, KML, GeoJSON, QGroundControl, Nav2 YAML or CSV file.
+    route: ""
+    # After the last point, go back along the route to where the rover started.
+    round_trip: false
+    # Which of a file's separate tracks to follow, from 1; 0 for all. (0 to 1e+06 index)
+    track: 0
+    # Drive straight across the gaps between separate tracks.
+    join_tracks: false
+    # How far the rover may stray to either side of the route. (1 to 500 m)
+    corridor: 10.0
+    # A waypoint is reached once the rover believes itself this near. (0.4 to 50 m)
+    arrival: 1.0
+    # How far ahead the goal lies on a densely recorded track. (1 to 50 m)
+    look_ahead: 4.0
+    # A point further than this from the one before, or from the rover, is a mistake. (10 to 50000 m)
+    longest_leg: 2000.0
+    # The IMU's yaw counts from east. Otherwise the heading is found by driving.
+    compass: true
+    # How far east of true north the compass's north lies. (-180 to 180 °)
+    declination_deg: 0.0
+    # Progress is kept here, to resume after a restart; empty for nowhere.
+    state_file: "~/.local/state/forestnav/route.json"
+    # Progress older than this waits for the resume service. (0 to 1e+07 s)
+    resume_within: 3600.0
+
 /**/pilot:
   ros__parameters:
     # Publish TwistStamped, as diff_drive_controller wants, and not Twist.

@@ -13,6 +13,10 @@ class FrameError(InputError):
     """One image cannot be decoded; the next one may be fine."""
 
 
+class RouteError(InputError):
+    """A route cannot be read, or cannot be followed as it is."""
+
+
 class ModelError(ForestnavError):
     """A model file is missing, damaged or made for another job."""
 

@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 
 from forestnav_ros.pilot.readings import Odometry
+from forestnav_ros.route.readings import NO_FIX, Fix
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array
 from forestnav_ros.vision.rotations import from_quaternion
+
+UNSTATED_SIGMA = 2.0
+"""Of a receiver that gives no covariance, in metres."""
 
 
 def seconds(stamp: Any) -> float:
@@ -67,6 +71,14 @@ def read_odometry(message: Any) -> Odometry:
     pose = message.pose.pose
     rotation = _rotation(pose.orientation)
     return Odometry(pose.position.x, pose.position.y, math.atan2(rotation[1, 0], rotation[0, 0]))
+
+
+def read_fix(message: Any) -> Fix:
+    if message.status.status < 0:
+        return NO_FIX
+    variance = float(message.position_covariance[0] + message.position_covariance[4]) / 2
+    sigma = math.sqrt(variance) if variance > 0 else UNSTATED_SIGMA
+    return Fix(float(message.latitude), float(message.longitude), sigma)
 
 
 def read_wheels(joints: Any) -> tuple[float, ...] | None:

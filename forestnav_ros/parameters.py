@@ -9,6 +9,7 @@ from forestnav_ros.hardware.settings import CameraSettings, EncoderSettings, Rec
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.resources import resource
 from forestnav_ros.road.settings import RoadSettings
+from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.settings import Settings, read_yaml
 from forestnav_ros.steering.settings import SteeringSettings
 
@@ -21,6 +22,7 @@ class Parameters(Settings):
     recorder: RecorderSettings = RecorderSettings()
     steering_classifier: SteeringSettings = SteeringSettings()
     road_centre: RoadSettings = RoadSettings()
+    waypoint_manager: RouteSettings = RouteSettings()
     pilot: PilotSettings = PilotSettings()
     indicator: RingSettings = RingSettings()
 

@@ -9,6 +9,9 @@ from forestnav_ros.pilot.readings import Decision, RoadLines
 from forestnav_ros.road.extractor import Road
 from forestnav_ros.road.ground import see_ground
 from forestnav_ros.robot import Robot
+from forestnav_ros.route.manager import WaypointManager
+from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
+from forestnav_ros.route.route import Route
 from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.vision.body import Body, Imu, Transform
 from forestnav_ros.vision.camera import Lens
@@ -24,9 +27,18 @@ class Result:
 
 
 class Stack:
-    def __init__(self, robot: Robot, parameters: Parameters, lap: Callable[[str], None] = lambda stage: None) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        parameters: Parameters,
+        lap: Callable[[str], None] = lambda stage: None,
+        route: Route | None = None,
+    ) -> None:
         """`lap` is called as each stage ends, for a driver that wants to time them."""
         self.classify, self.extract = parameters.steering_classifier.load(), parameters.road_centre.load()
+        self.manager = WaypointManager(robot, parameters.waypoint_manager, route) if route else None
+        if route:
+            parameters = parameters.changed({"pilot.needs_goal": True})
         self.body, self.pilot = Body(robot), Pilot(robot, parameters.pilot)
         self._health, self._lap = CameraHealth(), lap
 
@@ -34,8 +46,15 @@ class Stack:
         """Any reading but a frame."""
         if isinstance(reading, Lens | Transform | Imu):
             self.body.feed(reading, now)
-        if not isinstance(reading, Lens):
+        if self.manager:
+            self.manager.feed(reading, now)
+        if not isinstance(reading, Lens | Fix | FusedFix | FusedHeading):
             self.pilot.feed(reading, now)
+
+    def guide(self, now: float) -> None:
+        """Gives the pilot the route's goal, if there is one."""
+        if self.manager and (goal := self.manager.goal(now)):
+            self.pilot.feed(goal, now)
 
     def step(self, picture: Picture, stamp: float, frame_id: str = "") -> Result:
         steering = self.classify(picture)
@@ -50,6 +69,7 @@ class Stack:
         self.pilot.feed(see_ground(road.free, camera), stamp)
         self._lap("ground grid")
 
+        self.guide(stamp)
         decision = self.pilot.decide(stamp)
         self._lap("pilot")
         return Result(steering, road, decision)

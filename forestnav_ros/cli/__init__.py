@@ -7,11 +7,20 @@ import sys
 import typer
 
 from forestnav_ros import __version__
-from forestnav_ros.cli import calibrate, doctor, inspect, label, predict, replay, run, train
+from forestnav_ros.cli import calibrate, doctor, inspect, label, predict, replay, route, run, train
 from forestnav_ros.errors import ForestnavError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, add_completion=False)
-for command in (replay.replay, predict.predict, inspect.inspect, run.run, doctor.doctor, label.label, train.evaluate):
+for command in (
+    replay.replay,
+    predict.predict,
+    inspect.inspect,
+    route.route,
+    run.run,
+    doctor.doctor,
+    label.label,
+    train.evaluate,
+):
     app.command()(command)
 app.add_typer(train.app, name="train")
 app.add_typer(calibrate.app, name="calibrate")

@@ -1,0 +1,22 @@
+"""The waypoint manager's parameters."""
+
+from forestnav_ros.settings import Settings, number, option
+
+
+class RouteSettings(Settings):
+    route: str = option("", "A GPX, KML, GeoJSON, QGroundControl, Nav2 YAML or CSV file.")
+    round_trip: bool = option(False, "After the last point, go back along the route to where the rover started.")
+    track: int = number(0, "index", 0, 1_000_000, "Which of a file's separate tracks to follow, from 1; 0 for all.")
+    join_tracks: bool = option(False, "Drive straight across the gaps between separate tracks.")
+    corridor: float = number(10.0, "m", 1, 500, "How far the rover may stray to either side of the route.")
+    arrival: float = number(1.0, "m", 0.4, 50, "A waypoint is reached once the rover believes itself this near.")
+    look_ahead: float = number(4.0, "m", 1, 50, "How far ahead the goal lies on a densely recorded track.")
+    longest_leg: float = number(
+        2000.0, "m", 10, 50_000, "A point further than this from the one before, or from the rover, is a mistake."
+    )
+    compass: bool = option(True, "The IMU's yaw counts from east. Otherwise the heading is found by driving.")
+    declination_deg: float = number(0.0, "°", -180, 180, "How far east of true north the compass's north lies.")
+    state_file: str = option(
+        "~/.local/state/forestnav/route.json", "Progress is kept here, to resume after a restart; empty for nowhere."
+    )
+    resume_within: float = number(3600.0, "s", 0, 1e7, "Progress older than this waits for the resume service.")
