@@ -26,6 +26,7 @@ FRAME = "each frame"
 
 IMAGE = Topic("camera/image_raw", "sensor_msgs/Image", Qos.NEWEST, FRAME, "Any size and common encoding.")
 COMPRESSED = Topic(f"{IMAGE.name}/compressed", "sensor_msgs/CompressedImage", Qos.NEWEST, FRAME, "JPEG or PNG.")
+DEPTH = Topic("camera/depth/image_raw", "sensor_msgs/Image", Qos.NEWEST, FRAME, "32FC1 metres, from the simulator.")
 CAMERA_INFO = Topic("camera/camera_info", "sensor_msgs/CameraInfo", Qos.NEWEST, FRAME, "Wins over the profile's view.")
 TF_STATIC = Topic("/tf_static", "tf2_msgs/TFMessage", Qos.LATCHED, "once", "Wins over the profile's mounts.")
 IMU = Topic("imu/data", "sensor_msgs/Imu", Qos.SENSOR, "≥ 10 Hz", "For tilt, and to steady the ground projection.")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 from mcap.writer import CompressionType, Writer
-from rosbags.typesys import Stores, get_typestore
 
 from forestnav_ros.files import write_whole
+from forestnav_ros.hardware.bag_messages import jazzy_types
 from forestnav_ros.topics import Qos, Topic
 
 LATCHED = (
@@ -29,19 +29,25 @@ class BagWriter:
         self._file = self._path.open("xb")
         self._writer = Writer(self._file, compression=CompressionType.NONE)  # It is nearly all JPEG already.
         self._writer.start(profile="ros2", library="forestnav")
-        types, self._channels, self._described = get_typestore(Stores.ROS2_JAZZY), {}, {}
+        self._channels: dict[str, int] = {}
+        self._described: dict[str, dict[str, str]] = {}
         for topic in topics:
-            kind, qos = topic.type.replace("/", "/msg/"), LATCHED if topic.qos is Qos.LATCHED else ""
-            definition = types.generate_msgdef(kind, ros_version=2)[0].encode()
-            schema = self._writer.register_schema(kind, "ros2msg", definition)
-            offered = {"offered_qos_profiles": qos}
-            self._channels[topic.name] = self._writer.register_channel(topic.name, "cdr", schema, offered)
-            self._described[topic.name] = {"name": topic.name, "type": kind, "serialization_format": "cdr", **offered}
+            self.declare(topic)
         self.sync()
         for parent in (folder, folder.parent):  # Or a power cut could lose the file's very name.
             descriptor = os.open(parent, os.O_RDONLY)
             os.fsync(descriptor)
             os.close(descriptor)
+
+    def declare(self, topic: Topic) -> None:
+        if topic.name in self._channels:
+            return
+        kind, qos = topic.type.replace("/", "/msg/"), LATCHED if topic.qos is Qos.LATCHED else ""
+        definition = jazzy_types().generate_msgdef(kind, ros_version=2)[0].encode()
+        schema = self._writer.register_schema(kind, "ros2msg", definition)
+        offered = {"offered_qos_profiles": qos}
+        self._channels[topic.name] = self._writer.register_channel(topic.name, "cdr", schema, offered)
+        self._described[topic.name] = {"name": topic.name, "type": kind, "serialization_format": "cdr", **offered}
 
     def add(self, topic: str, nanoseconds: int, data: bytes) -> None:
         self._writer.add_message(self._channels[topic], nanoseconds, data, nanoseconds)

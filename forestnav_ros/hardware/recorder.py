@@ -18,10 +18,12 @@ from forestnav_ros.files import write_whole
 from forestnav_ros.hardware.bag_writer import BagWriter
 from forestnav_ros.hardware.settings import RecorderSettings
 from forestnav_ros.robot import Robot
-from forestnav_ros.topics import Topic
+from forestnav_ros.topics import CAMERA_INFO, COMPRESSED, DECISION, GOAL, GPS, IMU, JOINTS, ODOMETRY, TF_STATIC, Topic
 
 FORMAT_VERSION = 1
 CONDITIONS = "conditions.yaml"
+SENSORS = (COMPRESSED, CAMERA_INFO, JOINTS, ODOMETRY, IMU, GPS, TF_STATIC)
+OF_A_TRIAL = (*SENSORS, GOAL, DECISION)
 SYNC_EVERY_S = 0.5
 BACKLOG = 3000
 """Messages: about ten seconds of every sensor, for an SD card that stalls."""

@@ -8,8 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tf2_msgs.msg import TFMessage
-
 from forestnav_ros import topics
 from forestnav_ros.bounds import clamp
 from forestnav_ros.errors import FrameError
@@ -22,13 +20,20 @@ from forestnav_ros.nodes.reconnecting import Reconnecting
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.recording import Choices, Frame, Recording
+from forestnav_ros.route.readings import Fix
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import size_of
 
 LISTENERS, AWAIT_LISTENERS_S, SETTLE_S = 2, 5.0, 0.7
 LONGEST_GAP_S = 2.0
-PLAYED = ("odometry", topics.ODOMETRY), ("odometry", topics.TF), ("imu", topics.IMU), ("transforms", topics.TF_STATIC)
+PLAYED = (
+    ("odometry", topics.ODOMETRY),
+    ("odometry", topics.TF),
+    ("imu", topics.IMU),
+    ("gps", topics.GPS),
+    ("transforms", topics.TF_STATIC),
+)
 
 
 class CameraNode(ForestnavNode):
@@ -61,7 +66,7 @@ class CameraNode(ForestnavNode):
             for role, topic in PLAYED
             if role in recording.sources and self._settings.other_sensors
         }
-        self._transforms: dict[str, Any] = {}
+        self._transforms: dict[str, Transform] = {}
         return recording
 
     def _play(self, recording: Recording, stop: threading.Event) -> None:
@@ -102,9 +107,13 @@ class CameraNode(ForestnavNode):
                 message = sensor_messages.odometry(reading, convert.header(now, frames.odom), frames.base)
                 self._others[topics.ODOMETRY].publish(message)
                 self._others[topics.TF].publish(sensor_messages.odometry_transform(message))
+            case Fix():
+                self._others[topics.GPS].publish(
+                    sensor_messages.fix(reading, convert.header(now, self.robot.frames.base))
+                )
             case Transform():
-                self._transforms[reading.child] = sensor_messages.transform(reading, now)
-                self._others[topics.TF_STATIC].publish(TFMessage(transforms=list(self._transforms.values())))
+                self._transforms[reading.child] = reading
+                self._others[topics.TF_STATIC].publish(sensor_messages.transforms(self._transforms.values(), now))
 
     def _publish_frame(self, frame: Frame, stamp: float) -> None:
         header, size = convert.header(stamp, frame.frame_id or self.robot.frames.camera), size_of(frame.picture)

@@ -4,47 +4,30 @@ import math
 from typing import Any
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Pose, PoseStamped, Quaternion
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from rclpy.time import Time
-from sensor_msgs.msg import Image, PointCloud2, PointField
+from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
 from vision_msgs.msg import Classification, ObjectHypothesis
 
-from forestnav_ros.nodes.base import ERROR, OK, WARN, Health, status
-from forestnav_ros.pilot.readings import Decision, RoadLines, State
+from forestnav_ros import outgoing
+from forestnav_ros.nodes.sensor_messages import OUTGOING
+from forestnav_ros.pilot.readings import RoadLines
 from forestnav_ros.road.branches import Branch
 from forestnav_ros.road.extractor import Road
 from forestnav_ros.road.ground import Patch
 from forestnav_ros.steering.actions import CLASSES
 from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.vision.health import Blindness
-from forestnav_ros.vision.pixels import Array
+
+header, image, pose = OUTGOING.header, OUTGOING.image, OUTGOING.pose
+decision, decision_health = OUTGOING.decision, outgoing.decision_health
 
 BRANCH_FIELDS = ("x", "y", "z", "branch", "row", "left", "centre", "right")
 _POINT_FIELDS = [
     PointField(name=name, offset=4 * place, datatype=PointField.FLOAT32, count=1)
     for place, name in enumerate(BRANCH_FIELDS)
 ]
-
-
-def header(seconds: float, frame: str = "") -> Header:
-    return Header(stamp=Time(nanoseconds=max(round(seconds * 1e9), 0)).to_msg(), frame_id=frame)
-
-
-def image(picture: Array, head: Header) -> Image:
-    height, width = picture.shape[:2]
-    encoding = "bgr8" if picture.ndim == 3 else "mono8"
-    message = Image(header=head, height=height, width=width, encoding=encoding, step=picture.size // height)
-    message.data.frombytes(np.ascontiguousarray(picture).data.cast("B"))
-    return message
-
-
-def pose(x: float, y: float, yaw: float) -> Pose:
-    result = Pose(orientation=Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2)))
-    result.position.x, result.position.y = float(x), float(y)
-    return result
 
 
 def classification(answer: Steering | Blindness, head: Header) -> Classification:
@@ -111,16 +94,3 @@ def read_grid(message: Any) -> Patch:
         return Patch(cells, (math.nan, math.nan), math.nan)
     origin = info.origin.position.x, info.origin.position.y
     return Patch(cells.reshape(info.height, info.width), origin, round(info.resolution, 6))  # Sent as a float32.
-
-
-def decision_health(decision: Decision) -> Health:
-    level = {State.FAULT: ERROR, State.HOLD: WARN, State.DISARMED: WARN}.get(decision.state, OK)
-    return level, decision.reason, {"state": decision.state, "speed": decision.speed, "turn_rate": decision.turn_rate}
-
-
-def decision(made: Decision, head: Header, frame_stamp: float | None) -> DiagnosticArray:
-    """One status, whose name is the action and whose message is the reason."""
-    level, reason, figures = decision_health(made)
-    figures["cycle"] = made.cycle
-    figures["frame"] = "" if frame_stamp is None else f"{frame_stamp:.6f}"
-    return DiagnosticArray(header=head, status=[status(str(made.action), (level, reason, figures))])
