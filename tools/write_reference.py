@@ -82,7 +82,7 @@ def main() -> None:
                 tile, pattern, (88 - width // 2, 190), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (255,) * 3, 1, cv2.LINE_AA
             )
         )
-    cv2.imwrite(str(ROOT / "docs/rings.png"), np.vstack([np.hstack(tiles[:4]), np.hstack(tiles[4:])]))
+    cv2.imwrite(str(ROOT / "docs/rings.png"), np.vstack([np.hstack(tiles[row : row + 3]) for row in (0, 3, 6)]))
 
 
 if __name__ == "__main__":
