@@ -11,7 +11,6 @@ NOT_INSTALLED = ("models/yolov8n-seg", "launch/__pycache__")  # The YOLOv8 model
 
 RUNTIME = [
     "ai-edge-litert>=2.3",
-    "gpxpy>=1.6",
     "jinja2>=3.1",
     "lz4>=4",
     "mcap>=1.6",

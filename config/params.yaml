@@ -13,7 +13,7 @@
     fps: 30.0
     # Play a recording again and again; otherwise the node ends with it.
     loop: false
-    # Also play a bag's odometry, IMU and static transforms.
+    # Also play a bag's odometry, IMU, GPS and static transforms.
     other_sensors: false
     # Publish JPEG and not raw pictures, as over Wi-Fi.
     compressed: false
@@ -43,7 +43,15 @@
     weather: ""
     # Noted beside the recording; empty to take it from the clock.
     time_of_day: ""
-    # Recording stops when the disk has less room than this. (20 to 1e+07 MB)
+    # Noted beside the recording. Replay compares groups of trials.
+    group: ""
+    # Also record the goal and the pilot's decisions.
+    trial: false
+    # A route file, whose points are noted beside the recording.
+    route: ""
+    # Noted beside the recording.
+    round_trip: false
+    # With less room a recording stops; a trial only loses its frames. (20 to 1e+07 MB)
     keep_free_mb: 500
 
 /**/steering_classifier:
@@ -80,9 +88,9 @@
     compass: true
     # How far east of true north the compass's north lies. (-180 to 180 °)
     declination_deg: 0.0
-    # Progress is kept here, to resume after a restart; empty for nowhere.
-    state_file: "~/.local/state/forestnav/route.json"
-    # Progress older than this waits for the resume service. (0 to 1e+07 s)
+    # Keeps progress over a restart; empty for none. {node} is the node's name.
+    state_file: "~/.local/state/forestnav/{node}.json"
+    # Saved progress that is older than this waits to be confirmed. (0 to 1e+07 s)
     resume_within: 3600.0
 
 /**/pilot:

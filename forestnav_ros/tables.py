@@ -2,12 +2,14 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from forestnav_ros.errors import InputError
 
 SEPARATORS = ",;\t|"
+Row = tuple[int, list[str]]
+"""A line's number and its cells."""
 
 
 class Table:
@@ -32,6 +34,15 @@ def file_cell(name: str) -> str:
     return f"./{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
+def split_rows(text: str, separator: str, source: object) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, [cell.strip() for cell in row]
+    except csv.Error as error:
+        raise InputError(f"{source}, line {reader.line_num}: {error}") from error
+
+
 def read_table(path: Path, needed: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row that is not empty, with its line number. The header is the first line that names every needed column."""
     try:
@@ -39,21 +50,15 @@ def read_table(path: Path, needed: Sequence[str]) -> list[tuple[int, dict[str, s
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
     for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        lines = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-        try:
-            header = next((cells for _, cells in lines if set(needed) <= set(map(str.lower, cells))), None)
-            rows = [(number, cells) for number, cells in lines if any(cells) and cells != header]
-        except csv.Error as error:
-            raise InputError(f"{path}, line {reader.line_num}: {error}") from error
+        lines = split_rows(text, separator, path)
+        header = next((cells for _, cells in lines if set(needed) <= set(map(str.lower, cells))), None)
+        rows = [(number, cells) for number, cells in lines if any(cells) and cells != header]
         if header:
             return _named(path, [name.lower() for name in header], rows, needed)
     raise InputError(f"{path} has no header line with the columns {', '.join(needed)}")
 
 
-def _named(
-    path: Path, header: list[str], rows: list[tuple[int, list[str]]], needed: Sequence[str]
-) -> list[tuple[int, dict[str, str]]]:
+def _named(path: Path, header: list[str], rows: list[Row], needed: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """A column with no name, or with another's, gets its number as one, so that nothing in it is lost."""
     if twice := [name for name in needed if header.count(name) > 1]:
         raise InputError(f"{path} has two columns named {twice[0]}")

@@ -19,7 +19,16 @@ import pytest
 import forestnav_ros
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-NODES = {"camera", "encoders", "recorder", "steering_classifier", "road_centre", "pilot", "indicator"}
+NODES = {
+    "camera",
+    "encoders",
+    "recorder",
+    "steering_classifier",
+    "road_centre",
+    "waypoint_manager",
+    "pilot",
+    "indicator",
+}
 AGPL_MODEL = "yolov8n-seg"
 
 

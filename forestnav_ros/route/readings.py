@@ -1,4 +1,4 @@
-"""What the waypoint manager is told, beside odometry and the IMU."""
+"""What the waypoint manager is told, beside odometry and the IMU, and the pose that it makes of it all."""
 
 import math
 from dataclasses import dataclass
@@ -30,8 +30,17 @@ class FusedFix:
 
 @dataclass(frozen=True)
 class FusedHeading:
-    """robot_localization's yaw in its map frame, which may be turned from east."""
+    """robot_localization's pose in its map frame, whose x axis need not point east."""
 
     x: float
     y: float
     yaw: float
+
+
+@dataclass(frozen=True)
+class Pose:
+    position: complex
+    """Metres east + north·i."""
+    yaw: float | None
+    """Counter-clockwise from east, once it is known."""
+    sigma: float

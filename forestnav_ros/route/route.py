@@ -9,6 +9,14 @@ class Point:
     lon: float
     name: str = ""
 
+    def label(self, index: int) -> str:
+        """For messages, which count from 1."""
+        name = f"{self.name!r:.40}, " if self.name else ""
+        return f"point {index + 1} ({name}{self.lat:.9g}, {self.lon:.9g})"
+
+
+Tracks = list[list[Point]]
+
 
 @dataclass(frozen=True)
 class Route:

@@ -17,6 +17,7 @@ class RouteSettings(Settings):
     compass: bool = option(True, "The IMU's yaw counts from east. Otherwise the heading is found by driving.")
     declination_deg: float = number(0.0, "°", -180, 180, "How far east of true north the compass's north lies.")
     state_file: str = option(
-        "~/.local/state/forestnav/route.json", "Progress is kept here, to resume after a restart; empty for nowhere."
+        "~/.local/state/forestnav/{node}.json",
+        "Keeps progress over a restart; empty for none. {node} is the node's name.",
     )
-    resume_within: float = number(3600.0, "s", 0, 1e7, "Progress older than this waits for the resume service.")
+    resume_within: float = number(3600.0, "s", 0, 1e7, "Saved progress that is older than this waits to be confirmed.")

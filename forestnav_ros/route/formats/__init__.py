@@ -1,0 +1,1 @@
+"""A reader for each family of route files. Each gives tracks of points, and leaves the checks to `files.py`."""

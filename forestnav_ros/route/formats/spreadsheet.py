@@ -1,0 +1,97 @@
+"""CSV, as people type it and spreadsheets save it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from forestnav_ros.errors import RouteError
+from forestnav_ros.route.formats.columns import Columns
+from forestnav_ros.route.formats.coordinates import read_angle, read_point
+from forestnav_ros.route.formats.limits import MAX_POINTS, at_most
+from forestnav_ros.route.route import Point, Tracks
+from forestnav_ros.tables import Row, split_rows
+
+SEPARATORS = "\t;|, "
+"""The comma comes late, as it may be a decimal one."""
+TITLE_ROWS = 100
+LONGEST_LINE = 10_000
+_TWO_SIDES = re.compile(r"(?i)(.*[\d\W][NSEW])\s+(\d.*[NSEW])|([NSEW] ?\d.*?)\s+([NSEW] ?\d.*)")
+
+
+def read_spreadsheet(text: str) -> Tracks:
+    at_most(text.count("\n"), 2 * MAX_POINTS, "lines")
+    at_most(max(map(len, text.splitlines())), LONGEST_LINE, "characters in a line")
+    tops = {separator: list(islice(_rows(text, separator), TITLE_ROWS)) for separator in SEPARATORS}
+    for separator, top in tops.items():
+        for at, (_, header) in enumerate(top):
+            # A title may mention latitude and longitude too, and the header is then further down.
+            if (columns := Columns.named(tuple(header))) and not _is_title(header, top[at + 1 :]):
+                return [list(_under(header, columns, islice(_rows(text, separator), at + 1, None)))]
+    if any({"x", "y"} <= {cell.lower() for cell in cells} for top in tops.values() for _, cells in top):
+        raise RouteError("columns x and y could be metres; if they are degrees, name them lon and lat")
+    for separator, top in tops.items():
+        if columns := next(filter(None, (Columns.guessed(_joined(cells)) for _, cells in _data(top))), None):
+            return [list(_headless(columns, _rows(text, separator)))]
+    raise RouteError("it is in no known route format; a CSV file needs a header line that names lat and lon")
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    if separator != " ":
+        return (row for row in split_rows(text, separator, "the table") if any(row[1]))
+    lines = ((number, line.strip()) for number, line in enumerate(text.splitlines(), 1))
+    return ((number, _words(line)) for number, line in lines if line)
+
+
+def _words(line: str) -> list[str]:
+    """`50 56.2 N 1 24.1 W` is two cells."""
+    match = _TWO_SIDES.fullmatch(line) if len(line) < 100 else None
+    return list(filter(None, match.groups())) if match else line.split()
+
+
+def _data(rows: Iterator[Row] | list[Row]) -> Iterator[Row]:
+    """Without comments. `#1` is a point's name."""
+    return (row for row in rows if not re.match(r"#(?!\d)", row[1][0]))
+
+
+def _is_title(cells: list[str], below: list[Row]) -> bool:
+    following = next(_data(below), (0, cells))[1]
+    return following != cells and not any(map(read_angle, following)) and not re.search(r"\d", "".join(following))
+
+
+def _joined(cells: list[str]) -> list[str]:
+    """Copies hemispheres that have cells of their own, as in `5056.1989,N,124.0732,W`, to the numbers before them."""
+    sides = [at for at, cell in enumerate(cells) if cell.upper() in ("N", "S", "E", "W") and at]
+    sides = [at for at in sides if (angle := read_angle(cells[at - 1])) and not angle.side]
+    if len(sides) != 2:
+        return cells
+    return [
+        f"{cell} {cells[at + 1]}" if at + 1 in sides else "" if at in sides else cell for at, cell in enumerate(cells)
+    ]
+
+
+def _under(header: list[str], columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
+    for count, (number, cells) in enumerate(_data(rows)):
+        at_most(count, MAX_POINTS, "points")
+        if cells == header:
+            continue
+        cells = _joined(cells)
+        if any(cells[len(header) :]):
+            raise RouteError(f"line {number} has more cells than columns; with decimal commas, separate cells by `;`")
+        yield _point(number, cells, columns)
+
+
+def _headless(columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
+    count = 0
+    for number, cells in _data(rows):
+        at_most(count, MAX_POINTS, "points")
+        cells = _joined(cells)
+        if count or any(read_angle(cell) for at, cell in enumerate(cells) if at in (columns.lat, columns.lon)):
+            count += 1
+            yield _point(number, cells, columns)
+        elif {cell.lower() for cell in cells} & {"east", "north", "easting", "northing"}:
+            raise RouteError(f"line {number} names metres east and north; a route needs columns lat and lon")
+
+
+def _point(number: int, cells: list[str], columns: Columns) -> Point:
+    lat, lon, name = ("" if at is None or at >= len(cells) else cells[at] for at in vars(columns).values())
+    return read_point(lat or None, lon or None, f"line {number}", name)
