@@ -48,6 +48,12 @@ def test_rclpy_reads_a_bags_messages_as_its_own():
         assert repr(deserialize_message(serialised(bagged), type(live))) == repr(live)
 
 
+def test_a_dense_route_is_noted_thinned_between_its_ends():
+    track = tuple(Point(50 + n / 1e6, 1) for n in range(50_000))
+    (noted,) = Conditions(route=Route((track,))).route.tracks
+    assert 1000 < len(noted) <= 2001 and (noted[0], noted[-1]) == (track[0], track[-1])
+
+
 def test_a_trial_bag_gives_back_what_went_in(tmp_path):
     route, robot = Route(((Point(50.9, -1.4, "gate"), Point(50.91, -1.4)),)), Robot(platform="pushed")
     readings = [LINK, Frame(PICTURE), Depth(DEPTH), IMU, WHEELS, Odometry(1, 2, 0.3), FIX, NO_FIX, Goal(1, 0), LIFT]

@@ -24,6 +24,7 @@ YoloModel = Annotated[Path | None, Option(metavar="FILE", help="A YOLOv8-seg exp
 ImageTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's cameras.")]
 OdometryTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's odometry topics.")]
 ImuTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's IMUs.")]
+GpsTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's GPS receivers.")]
 
 
 def assignments(words: Iterable[str] | None) -> dict[str, str]:

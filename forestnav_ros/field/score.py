@@ -31,10 +31,10 @@ class TrialScore:
         self._time: float | None = None
         self._elapsed = self._duration = 0.0
         self._motion = 0.0, 0, 0
-        self._cycle, self._moving, self._stopped = 0, False, False
+        self._cycle, self._moving = 0, False
 
     def add(self, time: float, decision: Decision, pose: Odometry | None) -> None:
-        pose, moving = self._poses.add(time, pose), decision.state not in (*STOPPED, State.DISARMED)
+        pose, moving = self._poses.add(time, pose), decision.action not in (Action.STOP, Action.FAULT)
         if self._time is None and not moving:
             return
         self._elapsed, self._time = self._elapsed + (0 if self._time is None else max(time - self._time, 0)), time
@@ -46,11 +46,11 @@ class TrialScore:
             if odometer := self._odometer:
                 self._motion = odometer.distance, odometer.lefts, odometer.rights
         self._count(time, decision)
-        self._moving, self._stopped = moving, not moving and (self._stopped or decision.state in STOPPED)
+        self._moving = moving
 
     def _count(self, time: float, decision: Decision) -> None:
-        """A hold that turns into a fault is one stop."""
-        if decision.state in STOPPED and not self._stopped:
+        """Only a rover that moves can stop: a hold that turns into a fault is one stop, and one at the goal is none."""
+        if decision.state in STOPPED and self._moving:
             self.incidents.append(Incident(time, "stop", decision.reason))
         if decision.cycle not in (0, self._cycle):
             self._cycle = decision.cycle

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.files import write_whole
@@ -13,6 +13,7 @@ from forestnav_ros.settings import read_yaml
 
 FORMAT_VERSION = 1
 CONDITIONS = "conditions.yaml"
+MOST_POINTS = 2000
 
 
 class Conditions(BaseModel):
@@ -30,6 +31,15 @@ class Conditions(BaseModel):
     robot: Robot | None = None
     route: Route | None = None
     round_trip: bool = False
+
+    @field_validator("route")
+    @classmethod
+    def _thinned(cls, route: Route | None) -> Route | None:
+        """YAML is so slow that a densely recorded track would hold up the start of a recording."""
+        if route is None:
+            return None
+        stride = len(route.points) // MOST_POINTS + 1
+        return Route(tuple((*track[:-1:stride], *track[-1:]) for track in route.tracks))
 
     def write(self, folder: Path) -> None:
         content = self.model_dump(mode="json", exclude_none=True)

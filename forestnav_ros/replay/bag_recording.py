@@ -7,22 +7,26 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from forestnav_ros import messages
+from forestnav_ros import messages, topics
 from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.replay.bag import Bag, Message, Topic
 from forestnav_ros.replay.recording import Choices, Event, Frame, Recording
 from forestnav_ros.settings import unknown
+from forestnav_ros.steering.actions import Action
 from forestnav_ros.vision.decode import decode_image, is_depth
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 EARLY_TRANSFORMS = 20
 NOT_THE_VIEW_AHEAD = "overlay|mask|indicator|debug|back|rear"
+ESTIMATED = "filtered|route/position"
 
 
 class BagRecording(Recording):
     def __init__(self, path: Path, choices: Choices) -> None:
         self.bag = Bag(path)
         super().__init__(path, notes=self.bag.notes)
+        self._unplayed = ("wheels", "joints") if choices.decisions else ("wheels", "joints", "decisions")
         try:
             self._choose_topics(choices)
         except BaseException:
@@ -41,7 +45,7 @@ class BagRecording(Recording):
     def events(self) -> Iterator[Event]:
         if "camera" not in self.sources:
             return
-        roles = {topic: role for role, topic in self.sources.items() if role not in ("wheels", "joints")}
+        roles = {topic: role for role, topic in self.sources.items() if role not in self._unplayed}
         # Sensors' clocks disagree, so a message counts as arriving when it was logged, moved to the camera's clock.
         offset, first = self.clock_offset, self._first(self.sources["camera"])
         start = offset + (first.log_time if first else 0.0)
@@ -67,6 +71,10 @@ class BagRecording(Recording):
                     yield time, messages.read_odometry(data)
                 case "imu":
                     yield time, messages.read_imu(data)
+                case "gps":
+                    yield time, messages.read_fix(data)
+                case "decisions" if decision := _decision(data):
+                    yield time, decision
 
     def _choose_topics(self, choices: Choices) -> None:
         cameras = {topic.name: self._camera_rank(topic) for topic in self._of_type(*IMAGE_TYPES)}
@@ -77,6 +85,12 @@ class BagRecording(Recording):
             "imu", {t.name: t.count for t in self._of_type("sensor_msgs/msg/Imu")}, choices.imu_topic, "--imu-topic"
         )
         self._choose_wheels(choices.odometry_topic)
+        # An estimator's output would hide what the receiver said.
+        fixes = {
+            t.name: (not re.search(ESTIMATED, t.name), t.count) for t in self._of_type("sensor_msgs/msg/NavSatFix")
+        }
+        self._choose("gps", fixes, choices.gps_topic, "--gps-topic")
+        self._choose_decisions()
         if camera := self.sources.get("camera"):
             self.frame_count = self.bag.topics[camera].count
             self._choose_beside(camera)
@@ -109,6 +123,13 @@ class BagRecording(Recording):
             self.sources["odometry"] = self.sources["wheels"]
         if joints:
             self.sources["joints"] = max(joints, key=lambda topic: topic.count).name
+
+    def _choose_decisions(self) -> None:
+        """Among several rovers', those of the one whose camera it is."""
+        arrays, ours = self._of_type("diagnostic_msgs/msg/DiagnosticArray"), topics.DECISION.name
+        if rovers := [topic.name.removesuffix(ours) for topic in arrays if topic.name.endswith(ours)]:
+            camera = self.sources.get("camera", "")
+            self.sources["decisions"] = max(rovers, key=lambda name: (camera.startswith(name), len(name))) + ours
 
     def _choose_beside(self, camera: str) -> None:
         """The camera's own calibration, which lies in its namespace, and the static transforms nearest to it."""
@@ -147,6 +168,17 @@ class BagRecording(Recording):
 
 def _namespace(topic: str) -> str:
     return topic[: topic.rfind("/") + 1]
+
+
+def _decision(array: Any) -> Decision | None:
+    """None for one that this version does not know."""
+    try:
+        (status,) = array.status
+        values = {pair.key: pair.value for pair in status.values}
+        figures = float(values["speed"]), float(values["turn_rate"]), int(values.get("cycle", 0))
+        return Decision(State(values["state"]), Action(status.name), status.message, *figures)
+    except (KeyError, ValueError):
+        return None
 
 
 def _frame(image: Any) -> Frame | FrameError:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from forestnav_ros.errors import InputError
 from forestnav_ros.vision.pixels import Picture
 
 
@@ -37,6 +38,9 @@ class Choices:
     imu_topic: str | None = None
     fps: float = 10.0
     """Of a folder of pictures."""
+    gps_topic: str | None = None
+    decisions: bool = False
+    """Whether the events include the pilot's recorded decisions, which are no input of the stack."""
 
 
 @dataclass
@@ -44,7 +48,7 @@ class Recording(ABC):
     path: Path
     frame_count: int | None = None
     sources: dict[str, str] = field(default_factory=dict)
-    """What feeds each of the roles `camera`, `calibration`, `transforms`, `odometry`, `imu`, `wheels` and `joints`."""
+    """What feeds each role: camera, calibration, transforms, odometry, imu, gps, wheels, joints and decisions."""
     notes: list[str] = field(default_factory=list)
 
     @abstractmethod
@@ -52,6 +56,10 @@ class Recording(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Only a bag stays open between passes."""
+
+    def require_gps(self) -> None:
+        if "gps" not in self.sources:
+            raise InputError(f"{self.path} has no sensor_msgs/NavSatFix, and a route cannot be followed without one")
 
     def parts(self) -> list[Part]:
         def part(name: str, roles: list[str], otherwise: str) -> Part:
@@ -65,6 +73,7 @@ class Recording(ABC):
             *(part(name, ["camera"], "") for name in ("steering", "road centre", "pilot")),
             part("ground memory", ["odometry"], "no nav_msgs/Odometry, so the pilot avoids only what is in view"),
             part("scores against the driver", ["wheels"], "no Odometry, and no JointState of left and right wheels"),
+            part("routes", ["gps"], "no sensor_msgs/NavSatFix"),
             part("tilt", ["imu"], "no sensor_msgs/Imu, so the rover is taken to be level"),
             part("lens calibration", ["calibration"], "no calibrated CameraInfo, so the profile's view is used"),
             part("static transforms", ["transforms"], "no /tf_static, so the profile's mounts are used"),

@@ -6,8 +6,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from forestnav_ros.field.statistics import MEASURES
+from forestnav_ros.field.wording import figure, significance, spread
 from forestnav_ros.pilot.rings import PATTERNS, draw_rings, ring_colours
 from forestnav_ros.replay.highlights import Highlights, jpeg_url
+from forestnav_ros.replay.track_map import Map, draw_map
 from forestnav_ros.steering.actions import CLASSES
 
 NAME = "report.html"
@@ -17,6 +20,8 @@ def write_page(folder: Path, template: str, **values: object) -> None:
     loader = PackageLoader("forestnav_ros.replay")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["percent"] = lambda share: f"{100 * share:.0f}%"
+    environment.filters["figure"], environment.filters["spread"] = figure, spread
+    environment.filters["significance"], environment.globals["MEASURES"] = significance, MEASURES
     environment.get_template(template).stream(values).dump(str(folder / NAME), "utf-8", "backslashreplace")
 
 
@@ -29,9 +34,9 @@ def write_run(folder: Path, summary: Mapping[str, Any], highlights: Highlights) 
         "rings": {action: jpeg_url(draw_rings(ring_colours(action))) for action in PATTERNS},
     }
     title = Path(summary["input"]).resolve().name
-    write_page(
-        folder, "run.html", title=title, run=summary, data=data, stride=highlights.pictures.stride, actions=CLASSES
-    )
+    drawing = draw_map(Map.model_validate(trial["map"])) if (trial := summary["trial"]) and trial["map"] else None
+    values = {"run": summary, "data": data, "stride": highlights.pictures.stride, "drawing": drawing}
+    write_page(folder, "run.html", title=title, actions=CLASSES, **values)
 
 
 def write_comparison(folder: Path, summary: Mapping[str, Any]) -> None:

@@ -3,7 +3,7 @@ const element = (id) => document.getElementById(id);
 const { points, pictures, rings, ...galleries } = JSON.parse(element("data").textContent);
 const NAMES = {
   GS: "Go straight", TL: "Turn left", TR: "Turn right", GB: "Go back",
-  WAYPOINT: "Turn to the waypoint", STOP: "Stop", FAULT: "Fault",
+  WAYPOINT: "Turn to the waypoint", LIFT: "Lift it over", STOP: "Stop", FAULT: "Fault",
 };
 const GUTTER = 96;
 const duration = Math.max(points.at(-1).time, pictures.at(-1).time) || 1;
