@@ -11,7 +11,7 @@ from sensor_msgs.msg import Imu, NavSatFix
 
 from forestnav_ros import topics
 from forestnav_ros.errors import DeviceError
-from forestnav_ros.hardware import recorder
+from forestnav_ros.hardware import disk, recorder
 from forestnav_ros.hardware.bag_writer import BagWriter
 from forestnav_ros.hardware.settings import RecorderSettings
 from forestnav_ros.pilot.rings import draw_rings, ring_colours
@@ -89,7 +89,7 @@ def test_it_stops_cleanly_before_the_disk_fills_and_will_not_start_on_a_full_one
     first, second = (recorder.Recorder(settings, Robot(), [topics.RECORDING]) for _ in range(2))
     second.close()
     first.add(topics.RECORDING.name, 1, b"\0\1\0\0\1")
-    monkeypatch.setattr(recorder, "free_mb", lambda _: 19)
+    monkeypatch.setattr(disk, "free_mb", lambda _: 19)
     for _ in range(200):
         time.sleep(0 if first.stopped else 0.05)
     assert "under 20 MB free" in first.stopped and first.folder != second.folder

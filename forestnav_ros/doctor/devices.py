@@ -12,8 +12,8 @@ from pathlib import Path
 from forestnav_ros.doctor.findings import Finding, Level
 from forestnav_ros.doctor.survey import Survey
 from forestnav_ros.errors import DeviceError
+from forestnav_ros.hardware.disk import free_mb
 from forestnav_ros.hardware.encoder_link import EncoderLink, find_board
-from forestnav_ros.hardware.recorder import free_mb
 from forestnav_ros.hardware.settings import CameraSettings, EncoderSettings, RecorderSettings
 from forestnav_ros.hardware.webcam import Webcam, find_camera, is_device
 from forestnav_ros.parameters import Parameters

@@ -3,7 +3,6 @@
 import itertools
 import queue
 import re
-import shutil
 import threading
 import time
 from collections.abc import Sequence
@@ -11,28 +10,23 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
-import yaml
-
 from forestnav_ros.errors import DeviceError
-from forestnav_ros.files import write_whole
+from forestnav_ros.hardware import disk
 from forestnav_ros.hardware.bag_writer import BagWriter
+from forestnav_ros.hardware.conditions import Conditions
 from forestnav_ros.hardware.settings import RecorderSettings
 from forestnav_ros.robot import Robot
+from forestnav_ros.route.files import read_route
 from forestnav_ros.topics import CAMERA_INFO, COMPRESSED, DECISION, GOAL, GPS, IMU, JOINTS, ODOMETRY, TF_STATIC, Topic
 
-FORMAT_VERSION = 1
-CONDITIONS = "conditions.yaml"
 SENSORS = (COMPRESSED, CAMERA_INFO, JOINTS, ODOMETRY, IMU, GPS, TF_STATIC)
 OF_A_TRIAL = (*SENSORS, GOAL, DECISION)
 SYNC_EVERY_S = 0.5
 BACKLOG = 3000
 """Messages: about ten seconds of every sensor, for an SD card that stalls."""
+LAST_SHARE = 0.2
+"""Of `keep_free_mb`: a trial's figures need no frames, so all else is recorded until only this is left."""
 TIMES_OF_DAY = {0: "night", 5: "morning", 11: "midday", 14: "afternoon", 18: "evening", 22: "night"}
-
-
-def free_mb(folder: Path) -> float:
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    return shutil.disk_usage(existing).free / 1e6
 
 
 class Recorder:
@@ -40,7 +34,8 @@ class Recorder:
         self._settings, self._parent = settings, Path(settings.folder).expanduser()
         self.stopped, self.dropped, self.synced = "", 0, time.monotonic()
         self._queue: queue.Queue[tuple[str, int, bytes] | None] = queue.Queue(BACKLOG)
-        self._check_room()
+        self.without_frames, self._frames = False, {topic.name for topic in topics if topic.type == COMPRESSED.type}
+        disk.check_room(self._parent, settings.keep_free_mb)
         try:
             self.folder = self._new_folder(robot)
             writer = BagWriter(self.folder, topics)
@@ -51,7 +46,7 @@ class Recorder:
 
     def add(self, topic: str, nanoseconds: int, data: bytes) -> None:
         try:
-            if not self.stopped:
+            if not (self.stopped or (self.without_frames and topic in self._frames)):
                 self._queue.put_nowait((topic, nanoseconds, data))
         except queue.Full:
             self.dropped += 1
@@ -62,25 +57,25 @@ class Recorder:
         self._thread.join()
 
     def _check_room(self) -> None:
-        if free_mb(self._parent) < self._settings.keep_free_mb:
-            raise DeviceError(f"the disk that holds {self._parent} has under {self._settings.keep_free_mb} MB free")
+        wanted = self._settings.keep_free_mb
+        self.without_frames = disk.free_mb(self._parent) < wanted
+        disk.check_room(self._parent, LAST_SHARE * wanted if self._settings.trial else wanted)
 
     def _new_folder(self, robot: Robot) -> Path:
         """A Pi with no clock battery can start twice at the same time, so a name that is taken gets a number."""
         now, settings = datetime.now().astimezone(), self._settings
         name = "_".join([f"{now:%Y-%m-%d_%H-%M-%S}", *re.findall(r"\w+", settings.site[:40])])
+        conditions = Conditions(
+            **settings.model_dump(include={"site", "weather", "group", "trial", "round_trip"}),
+            time_of_day=settings.time_of_day or TIMES_OF_DAY[max(hour for hour in TIMES_OF_DAY if hour <= now.hour)],
+            started=now.isoformat(timespec="seconds"),
+            robot=robot,
+            route=read_route(Path(settings.route).expanduser()) if settings.route else None,
+        )
         self._parent.mkdir(parents=True, exist_ok=True)
         candidates = (self._parent / (f"{name}-{n}" if n > 1 else name) for n in itertools.count(1))
         (folder := next(path for path in candidates if not path.exists())).mkdir()
-        conditions = {
-            "format": FORMAT_VERSION,
-            "site": settings.site,
-            "weather": settings.weather,
-            "time_of_day": settings.time_of_day or TIMES_OF_DAY[max(hour for hour in TIMES_OF_DAY if hour <= now.hour)],
-            "started": now.isoformat(timespec="seconds"),
-            "robot": robot.model_dump(),
-        }
-        write_whole(folder / CONDITIONS, yaml.safe_dump(conditions, sort_keys=False, allow_unicode=True))
+        conditions.write(folder)
         return folder
 
     def _write(self, writer: BagWriter) -> None:

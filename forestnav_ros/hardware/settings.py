@@ -11,7 +11,7 @@ class CameraSettings(Settings):
     height: int = number(480, "px", 32, 4096, "Asked of a device.")
     fps: float = number(30.0, "Hz", 3, 120, "Asked of a device, and the rate at which a picture folder is played.")
     loop: bool = option(False, "Play a recording again and again; otherwise the node ends with it.")
-    other_sensors: bool = option(False, "Also play a bag's odometry, IMU and static transforms.")
+    other_sensors: bool = option(False, "Also play a bag's odometry, IMU, GPS and static transforms.")
     compressed: bool = option(False, "Publish JPEG and not raw pictures, as over Wi-Fi.")
 
 
@@ -29,7 +29,13 @@ class RecorderSettings(Settings):
     site: str = option("", "Noted beside the recording, and used in its name.")
     weather: str = option("", "Noted beside the recording.")
     time_of_day: str = option("", "Noted beside the recording; empty to take it from the clock.")
-    keep_free_mb: int = number(500, "MB", 20, 10_000_000, "Recording stops when the disk has less room than this.")
+    group: str = option("", "Noted beside the recording. Replay compares groups of trials.")
+    trial: bool = option(False, "Also record the goal and the pilot's decisions.")
+    route: str = option("", "A route file, whose points are noted beside the recording.")
+    round_trip: bool = option(False, "Noted beside the recording.")
+    keep_free_mb: int = number(
+        500, "MB", 20, 10_000_000, "With less room a recording stops; a trial only loses its frames."
+    )
 
 
 class RingSettings(Settings):

@@ -1,4 +1,4 @@
-"""Records compressed frames, encoders, IMU and GPS to a bag."""
+"""Records compressed frames, encoders, IMU and GPS to a bag, and in a trial the goal and the pilot's decisions."""
 
 import time
 from dataclasses import replace
@@ -8,21 +8,12 @@ from typing import Any
 from std_msgs.msg import Bool
 
 from forestnav_ros import topics
-from forestnav_ros.hardware.recorder import Recorder
+from forestnav_ros.hardware.recorder import OF_A_TRIAL, SENSORS, Recorder
 from forestnav_ros.hardware.settings import RecorderSettings
 from forestnav_ros.nodes.base import ERROR, OK, WARN, ForestnavNode, Health, message_type, qos_profile
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.topics import Qos
 
-RECORDED = (
-    topics.COMPRESSED,
-    topics.CAMERA_INFO,
-    topics.JOINTS,
-    topics.ODOMETRY,
-    topics.IMU,
-    topics.GPS,
-    topics.TF_STATIC,
-)
 SILENCE_S = 1.0
 STALLED_S = 2.0
 
@@ -30,11 +21,13 @@ STALLED_S = 2.0
 class RecorderNode(ForestnavNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", **options)
-        named = {topic: self.resolve_topic_name(topic.name) for topic in RECORDED}
+        settings = self.declare_settings(RecorderSettings)
+        recorded = OF_A_TRIAL if settings.trial else SENSORS
+        named = {topic: self.resolve_topic_name(topic.name) for topic in recorded}
         resolved = [replace(topic, name=name) for topic, name in named.items()]
-        self._recorder = Recorder(self.declare_settings(RecorderSettings), self.robot, resolved)
-        self._names, self._heard = named, dict.fromkeys(RECORDED, -SILENCE_S)
-        for topic in RECORDED:
+        self._recorder = Recorder(settings, self.robot, resolved)
+        self._names, self._heard = named, dict.fromkeys(recorded, -SILENCE_S)
+        for topic in recorded:
             qos = qos_profile(topic.qos if topic.qos is Qos.LATCHED else Qos.SENSOR)
             qos.depth = 100  # Unlike the other nodes, it wants every message and not just the newest.
             self.create_subscription(
@@ -52,6 +45,8 @@ class RecorderNode(ForestnavNode):
         now, figures = time.monotonic(), dict[str, object](dropped=self._recorder.dropped)
         if self._recorder.stopped:
             return ERROR, self._recorder.stopped, figures
+        if self._recorder.without_frames:
+            return WARN, "the disk is nearly full, so the trial is recorded without its frames", figures
         if now - self._recorder.synced > STALLED_S:
             return WARN, "the disk is not keeping up", figures
         for needed in ([topics.COMPRESSED], [topics.JOINTS, topics.ODOMETRY]):

@@ -1,0 +1,93 @@
+"""What a mode is, and the arguments that modes share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from forestnav_ros import topics
+from forestnav_ros.errors import SettingsError
+from forestnav_ros.parameters import Parameters
+from forestnav_ros.robot import load_robot
+from forestnav_ros.route.files import read_route
+from forestnav_ros.route.manager import WaypointManager
+from forestnav_ros.stock.program import Program
+
+PERCEPTION = ("camera", "steering_classifier", "road_centre")
+
+
+@dataclass(frozen=True)
+class Argument:
+    default: str
+    description: str
+
+
+@dataclass
+class Plan:
+    nodes: tuple[str, ...]
+    parameters: Parameters
+    robot: str
+    namespace: str
+    remappings: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+    ends_with_any_node: bool = False
+    """Otherwise `ros2 launch` starts a node again when it dies."""
+    programs: list[Program] = field(default_factory=list)
+    """Of other packages. Only `ros2 launch` can start them."""
+
+    def parameters_of(self, node: str) -> dict[str, object]:
+        return {"robot": self.robot, **getattr(self.parameters, node).model_dump()}
+
+    def change(self, changes: Mapping[str, object]) -> None:
+        self.parameters = self.parameters.changed(changes)
+
+
+@dataclass(frozen=True)
+class Mode:
+    arguments: dict[str, Argument]
+    arrange: Callable[[Plan, Mapping[str, str]], None]
+
+
+COMMON = {
+    "namespace": Argument("", "Of every node and topic."),
+    "robot": Argument("", "A robot profile; empty for config/robot.yaml."),
+    "params": Argument("", "A parameter file; empty for config/params.yaml. NODE.NAME:=VALUE sets one parameter."),
+    "rviz": Argument("false", "Also open RViz."),
+}
+ROUTE = {
+    "route": Argument("", "A route file to follow by GPS."),
+    "round_trip": Argument("", "Go back along the route after its last point."),
+}
+
+
+def is_on(arguments: Mapping[str, str], name: str) -> bool:
+    try:
+        return TypeAdapter(bool).validate_python(arguments[name])
+    except ValidationError:
+        raise SettingsError(f"{name} is {arguments[name]!r}, but should be true or false") from None
+
+
+def follow_route(plan: Plan, arguments: Mapping[str, str]) -> None:
+    """Adds the waypoint manager if the arguments or the parameters name a route, which is checked here."""
+    plan.change({f"waypoint_manager.{name}": arguments[name] for name in ROUTE if arguments[name]})
+    settings = plan.parameters.waypoint_manager
+    if not settings.route:
+        if arguments["round_trip"] and settings.round_trip:
+            raise SettingsError("round_trip needs a route: give route:=FILE")
+        return
+    path = Path(settings.route).expanduser().absolute()
+    WaypointManager(load_robot(plan.robot), settings, read_route(path))
+    plan.nodes = (*plan.nodes, "waypoint_manager")
+    plan.change({"waypoint_manager.route": str(path), "pilot.needs_goal": True})
+
+
+def keep_from_rovers(plan: Plan, namespace: str) -> None:
+    """Three walls keep it from a real rover: its own namespace, its own velocity topic, and this machine only.
+
+    Nor does it touch the rover's rings, or its saved progress along a route.
+    """
+    plan.change({"pilot.preview": True, "indicator.device": False, "waypoint_manager.state_file": ""})
+    plan.namespace = f"{plan.namespace.rstrip('/')}/{namespace}"
+    plan.remappings = {topic.name: topic.name.lstrip("/") for topic in (topics.TF, topics.TF_STATIC)}
+    plan.environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
