@@ -5,11 +5,10 @@ from itertools import accumulate, pairwise
 
 from forestnav_ros.errors import RouteError
 from forestnav_ros.route.geo import metres_apart
-from forestnav_ros.route.route import Point, Route
+from forestnav_ros.route.route import LONGEST_LEG, Point, Route
 
 TOUCHING = 5.0
 """Tracks whose ends are this many metres apart, or fewer, have no gap between them."""
-LONGEST_LEG = 2000.0
 STRAY = 50_000.0
 STRAY_DEGREES = 0.4
 """A shorter step is less than STRAY, which saves measuring it."""

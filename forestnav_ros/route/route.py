@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+LONGEST_LEG = 2000.0
+"""Metres, unless a parameter says otherwise."""
+
 
 @dataclass(frozen=True, slots=True)
 class Point:

@@ -1,5 +1,6 @@
 """The waypoint manager's parameters."""
 
+from forestnav_ros.route.route import LONGEST_LEG
 from forestnav_ros.settings import Settings, number, option
 
 
@@ -12,7 +13,7 @@ class RouteSettings(Settings):
     arrival: float = number(1.0, "m", 0.4, 50, "A waypoint is reached once the rover believes itself this near.")
     look_ahead: float = number(4.0, "m", 1, 50, "How far ahead the goal lies on a densely recorded track.")
     longest_leg: float = number(
-        2000.0, "m", 10, 50_000, "A point further than this from the one before, or from the rover, is a mistake."
+        LONGEST_LEG, "m", 10, 50_000, "A point further than this from the one before, or from the rover, is a mistake."
     )
     compass: bool = option(True, "The IMU's yaw counts from east. Otherwise the heading is found by driving.")
     declination_deg: float = number(0.0, "°", -180, 180, "How far east of true north the compass's north lies.")

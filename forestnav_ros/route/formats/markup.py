@@ -1,6 +1,5 @@
 """GPX and KML. Lines are the route; single points are, only where there is no line."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -71,6 +70,11 @@ def _gpx(root: Element) -> Tracks:
 def _kml(root: Element) -> Tracks:
     lines: Tracks = []
     points: list[Point] = []
+    count = sum(1 for _ in root.iter("coord"))
+    for tuples in root.iter("coordinates"):
+        tuples.text = " ".join((tuples.text or "").split()).replace(" ,", ",").replace(", ", ",")
+        count += tuples.text.count(" ") + 1
+    at_most(count, MAX_POINTS, "points")
     for number, placemark in enumerate(root.iter("Placemark"), 1):
         where = f"placemark {number}"
         for shape in placemark.iter():
@@ -86,9 +90,7 @@ def _kml(root: Element) -> Tracks:
 
 
 def _tuples(shape: Element) -> Iterable[list[str]]:
-    text = re.sub(" ?, ?", ",", " ".join(shape.findtext("coordinates", "").split()))
-    at_most(text.count(" ") + 1, MAX_POINTS, "points")
-    return (word.rstrip(",").split(",") for word in text.split())
+    return (word.rstrip(",").split(",") for word in shape.findtext("coordinates", "").split())
 
 
 def _kml_points(tuples: Iterable[list[str]], where: str, name: str = "") -> list[Point]:

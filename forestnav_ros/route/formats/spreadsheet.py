@@ -1,8 +1,10 @@
 """CSV, as people type it and spreadsheets save it."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
 
 from forestnav_ros.errors import RouteError
 from forestnav_ros.route.formats.columns import Columns
@@ -15,24 +17,47 @@ SEPARATORS = "\t;|, "
 """The comma comes late, as it may be a decimal one."""
 TITLE_ROWS = 100
 LONGEST_LINE = 10_000
+_UNIT = re.compile(r"(?i)[(\[]?(-|°|(decimal )?deg(rees)?)[)\]]?")
 _TWO_SIDES = re.compile(r"(?i)(.*[\d\W][NSEW])\s+(\d.*[NSEW])|([NSEW] ?\d.*?)\s+([NSEW] ?\d.*)")
 
 
+class Layout(NamedTuple):
+    """What one line suggests."""
+
+    separator: str
+    line: int
+    cells: list[str]
+    columns: Columns
+
+
 def read_spreadsheet(text: str) -> Tracks:
-    at_most(text.count("\n"), 2 * MAX_POINTS, "lines")
+    at_most(max(map(text.count, "\r\n")), 2 * MAX_POINTS, "lines")
     at_most(max(map(len, text.splitlines())), LONGEST_LINE, "characters in a line")
     tops = {separator: list(islice(_rows(text, separator), TITLE_ROWS)) for separator in SEPARATORS}
-    for separator, top in tops.items():
-        for at, (_, header) in enumerate(top):
-            # A title may mention latitude and longitude too, and the header is then further down.
-            if (columns := Columns.named(tuple(header))) and not _is_title(header, top[at + 1 :]):
-                return [list(_under(header, columns, islice(_rows(text, separator), at + 1, None)))]
+    guesses = _recognised({separator: _data(top) for separator, top in tops.items()}, Columns.guessed)
+    if headers := _recognised(tops, Columns.named):
+        # A title may mention latitude and longitude too. The header is the last to do so before the numbers.
+        numbers = min((guess.line for guess in guesses), default=math.inf)
+        header = max((one for one in headers if one.line < numbers), key=lambda one: one.line, default=headers[0])
+        return [list(_under(header, (row for row in _rows(text, header.separator) if row[0] > header.line)))]
     if any({"x", "y"} <= {cell.lower() for cell in cells} for top in tops.values() for _, cells in top):
         raise RouteError("columns x and y could be metres; if they are degrees, name them lon and lat")
-    for separator, top in tops.items():
-        if columns := next(filter(None, (Columns.guessed(_joined(cells)) for _, cells in _data(top))), None):
-            return [list(_headless(columns, _rows(text, separator)))]
-    raise RouteError("it is in no known route format; a CSV file needs a header line that names lat and lon")
+    if not guesses:
+        raise RouteError("it is in no known route format; a CSV file needs a header line that names lat and lon")
+    first = guesses[0]
+    for other in guesses:
+        if other.separator == first.separator and other.columns.lat != first.columns.lat:
+            raise RouteError(f"lines {first.line} and {other.line} are laid out differently; add a header line")
+    return [list(_headless(first.columns, _rows(text, first.separator)))]
+
+
+def _recognised(tops: Mapping[str, Iterable[Row]], find: Callable[[tuple[str, ...]], Columns | None]) -> list[Layout]:
+    return [
+        Layout(separator, line, cells, columns)
+        for separator, top in tops.items()
+        for line, cells in top
+        if (columns := find(tuple(_joined(cells))))
+    ]
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
@@ -48,14 +73,9 @@ def _words(line: str) -> list[str]:
     return list(filter(None, match.groups())) if match else line.split()
 
 
-def _data(rows: Iterator[Row] | list[Row]) -> Iterator[Row]:
-    """Without comments. `#1` is a point's name."""
-    return (row for row in rows if not re.match(r"#(?!\d)", row[1][0]))
-
-
-def _is_title(cells: list[str], below: list[Row]) -> bool:
-    following = next(_data(below), (0, cells))[1]
-    return following != cells and not any(map(read_angle, following)) and not re.search(r"\d", "".join(following))
+def _data(rows: Iterable[Row]) -> Iterator[Row]:
+    """Without comments. `#1` is a point's name, and `#REF!` a spreadsheet's error."""
+    return (row for row in rows if not re.match(r"#(?!\d|N/A$|[A-Z/0]+[!?]$)", row[1][0]))
 
 
 def _joined(cells: list[str]) -> list[str]:
@@ -69,15 +89,16 @@ def _joined(cells: list[str]) -> list[str]:
     ]
 
 
-def _under(header: list[str], columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
+def _under(header: Layout, rows: Iterator[Row]) -> Iterator[Point]:
     for count, (number, cells) in enumerate(_data(rows)):
         at_most(count, MAX_POINTS, "points")
-        if cells == header:
+        coordinates = [cell for at, cell in enumerate(cells) if at in (header.columns.lat, header.columns.lon)]
+        if cells == header.cells or (not count and coordinates and all(map(_UNIT.fullmatch, coordinates))):
             continue
         cells = _joined(cells)
-        if any(cells[len(header) :]):
+        if any(cells[len(header.cells) :]):
             raise RouteError(f"line {number} has more cells than columns; with decimal commas, separate cells by `;`")
-        yield _point(number, cells, columns)
+        yield _point(number, cells, header.columns)
 
 
 def _headless(columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
