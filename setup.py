@@ -100,7 +100,7 @@ setup(
     maintainer_email="forestnav@example.org",
     python_requires=">=3.11",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed", "replay/templates/*"]},
+    package_data={NAME: ["py.typed", "replay/templates/*", "sim/*.glsl"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

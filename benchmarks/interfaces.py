@@ -13,7 +13,7 @@ import numpy as np
 import rclpy
 
 from forestnav_ros import messages, topics
-from forestnav_ros.nodes.base import message_type
+from forestnav_ros.nodes.sensor_messages import message_type
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.replay.inputs import open_recording
 from forestnav_ros.replay.recording import Choices, Frame

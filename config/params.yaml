@@ -160,3 +160,16 @@
     order: "GRB"
     # 40 white pixels at full brightness draw 2.4 A. (0.02 to 1 share)
     brightness: 0.3
+
+/**/simulator:
+  ros__parameters:
+    # trail, blocked-trail, short-trail, site-a or site-b.
+    scenario: "site-a"
+    # Of the world. (0 to 1e+09 index)
+    seed: 0
+    # Of the camera's 4:3 picture. (64 to 1280 px)
+    width: 256
+    # How fast the simulated clock runs, if the computer keeps up. (0.05 to 20 × real time)
+    speed: 1.0
+    # Arm the pilot, once, when it is ready.
+    arm: true

@@ -27,3 +27,7 @@ class SettingsError(ForestnavError):
 
 class DeviceError(ForestnavError):
     """A camera or an LED ring does not answer."""
+
+
+class NoOpenGLError(ForestnavError):
+    """The simulator's camera cannot draw."""

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from forestnav_ros.pilot.readings import Odometry
+from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.route.readings import NO_FIX, Fix
+from forestnav_ros.steering.actions import Action
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array
@@ -79,6 +80,22 @@ def read_fix(message: Any) -> Fix:
     variance = float(message.position_covariance[0] + message.position_covariance[4]) / 2
     sigma = math.sqrt(variance) if variance > 0 else UNSTATED_SIGMA
     return Fix(float(message.latitude), float(message.longitude), sigma)
+
+
+def read_decision(array: Any) -> Decision | None:
+    """None for one that this version does not know."""
+    try:
+        (status,) = array.status
+        values = {pair.key: pair.value for pair in status.values}
+        figures = float(values["speed"]), float(values["turn_rate"]), int(values.get("cycle", 0))
+        return Decision(State(values["state"]), Action(status.name), status.message, *figures)
+    except (KeyError, ValueError):
+        return None
+
+
+def read_goal(message: Any) -> Goal:
+    position, covariance = message.pose.pose.position, message.pose.covariance
+    return Goal(position.x, position.y, math.sqrt(abs(covariance[[0, 7]]).max()))
 
 
 def read_wheels(joints: Any) -> tuple[float, ...] | None:

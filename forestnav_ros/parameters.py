@@ -11,6 +11,7 @@ from forestnav_ros.resources import resource
 from forestnav_ros.road.settings import RoadSettings
 from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.settings import Settings, read_yaml
+from forestnav_ros.sim.settings import SimulatorSettings
 from forestnav_ros.steering.settings import SteeringSettings
 
 
@@ -25,6 +26,7 @@ class Parameters(Settings):
     waypoint_manager: RouteSettings = RouteSettings()
     pilot: PilotSettings = PilotSettings()
     indicator: RingSettings = RingSettings()
+    simulator: SimulatorSettings = SimulatorSettings()
 
     def changed(self, changes: Mapping[str, object], source: object = "the arguments") -> "Parameters":
         """`changes` are named as `pilot.timeout`."""

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from forestnav_ros.errors import InputError
@@ -27,6 +28,12 @@ class Table:
 
     def close(self) -> None:
         self._file.close()
+
+
+def write_table(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
+    with closing(Table(path)) as table:
+        for row in rows:
+            table.add(row)
 
 
 def file_cell(name: str) -> str:

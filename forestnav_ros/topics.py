@@ -59,6 +59,8 @@ STEERING_OVERLAY = Topic("steering/overlay", "sensor_msgs/Image", Qos.NEWEST, FR
 ROAD_OVERLAY = Topic("road/overlay", "sensor_msgs/Image", Qos.NEWEST, FRAME, "Masks, edges and centres, on the frame.")
 RECORDING = Topic("recorder/recording", "std_msgs/Bool", Qos.RELIABLE, "10 Hz", "Frames are reaching the disk.")
 RINGS = Topic("indicator/image", "sensor_msgs/Image", Qos.NEWEST, "10 Hz", "A drawing of the rings.")
+TRUTH = Topic("truth", "nav_msgs/Odometry", Qos.SENSOR, "20 Hz", "The simulated rover's true pose. No node reads it.")
+CLOCK = Topic("/clock", "rosgraph_msgs/Clock", Qos.NEWEST, "20 Hz", "From the simulator, moved into its namespace.")
 DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/DiagnosticArray", Qos.RELIABLE, "1 Hz", "Each node's health.")
 
 ALL = [value for value in list(globals().values()) if isinstance(value, Topic)]

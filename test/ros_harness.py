@@ -12,7 +12,8 @@ from pathlib import Path
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
-from forestnav_ros.nodes.base import message_type, qos_profile
+from forestnav_ros.nodes.base import qos_profile
+from forestnav_ros.nodes.sensor_messages import message_type
 from forestnav_ros.topics import DIAGNOSTICS, Qos
 
 NODES = Path(__file__).parents[1] / "tools/nodes"

@@ -10,9 +10,10 @@ from makers import colour_model
 from PIL import Image
 
 from forestnav_ros.errors import InputError
+from forestnav_ros.labelling.classes import ROAD
 from forestnav_ros.resources import resource
 from forestnav_ros.training.augment import CHANCES
-from forestnav_ros.training.photos import ROAD, Photo, load_photos
+from forestnav_ros.training.photos import Photo, load_photos
 from forestnav_ros.training.road_scores import detection_scores, match_boxes
 from forestnav_ros.training.splits import split
 from forestnav_ros.training.steering_scores import calibration_error

@@ -23,6 +23,7 @@ NODES = {
     "camera",
     "encoders",
     "recorder",
+    "simulator",
     "steering_classifier",
     "road_centre",
     "waypoint_manager",

@@ -172,9 +172,9 @@ def test_it_never_reverses_over_unknown_ground():
 def test_a_jump_in_the_odometry_clears_the_grid():
     rover = Rover(trunks=[(1.2, 0, 0.1)])
     rover.run(0.2)
-    assert len(rover.pilot.grid.obstacles(rover.pose))
+    assert len(rover.pilot.grid.obstacles(rover.pose)[0])
     rover.tell(Odometry(1e300, 0, 0))
-    assert not len(rover.pilot.grid.obstacles(rover.pose))
+    assert not len(rover.pilot.grid.obstacles(rover.pose)[0])
 
 
 @pytest.mark.parametrize("armed", [True, False])

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from forestnav_ros import __version__
-from forestnav_ros.cli import calibrate, doctor, inspect, label, predict, replay, route, run, train
+from forestnav_ros.cli import calibrate, doctor, inspect, label, predict, replay, route, run, train, trial
 from forestnav_ros.errors import ForestnavError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, add_completion=False)
@@ -16,6 +16,8 @@ for command in (
     predict.predict,
     inspect.inspect,
     route.route,
+    trial.trial,
+    trial.simulate,
     run.run,
     doctor.doctor,
     label.label,

@@ -17,6 +17,10 @@ SWEEP = ["128x96", "224x224", "128x128", "64x64", "32x32"]
 
 Data = Annotated[list[Path], Argument(metavar="DATASET...")]
 Test = Annotated[Path | None, Option(metavar="DATASET", help="Held-out data to score on.")]
+Simulated = Annotated[
+    list[Path] | None,
+    Option(metavar="DATASET", help="From `forestnav simulate`, for half of each batch. May be repeated."),
+]
 Seed = Annotated[int, Option(min=0, max=2**31)]
 Validation = Annotated[float, Option(min=0.01, max=0.5, help="The share of scenes kept for validation.")]
 Pretrained = Annotated[bool, Option(help="Start from downloaded weights.")]
@@ -46,6 +50,7 @@ def steering(
     data: Data,
     out: o.Out,
     test: Test = None,
+    simulated: Simulated = None,
     fine_tune: Annotated[bool, Option("--fine-tune", help="Start from the shipped model.")] = False,
     start: Annotated[Path | None, Option(metavar="MODEL", help="Fine-tune an earlier model of your own.")] = None,
     study: Annotated[bool, Option("--study", help="The paper's study: every network and size, and 5 folds.")] = False,
@@ -73,7 +78,7 @@ def steering(
 
     weights = start and start.with_suffix(".safetensors")
     recipes = [Recipe(name.value, s, weights if name == DEFAULT else None) for s in sizes for name in names]
-    job = Job(data, test, out, epochs, seed, validation, pretrained, credit, _command())
+    job = Job(data, test, out, epochs, seed, validation, pretrained, credit, _command(), simulated or ())
     _show(run_study(job, list(dict.fromkeys(recipes)), folds or (5 if study else 1)), out)
 
 
@@ -82,6 +87,7 @@ def road(
     data: Data,
     out: o.Out,
     test: Test = None,
+    simulated: Simulated = None,
     arch: RoadArchitecture = RoadArchitecture.DEFAULT,
     epochs: Annotated[int, Option(min=1)] = 30,
     validation: Validation = 0.1,
@@ -90,11 +96,14 @@ def road(
     credit: Credit = "",
 ) -> None:
     """Train on folders that hold images/, and either labels/ with masks or a VIA export with polygons."""
+    if simulated and arch is RoadArchitecture.YOLO:
+        raise BadParameter("only the default network trains on --simulated frames")
     with o.needing("the `train` extra", GET_TRAIN):
         from forestnav_ros.training.job import Job
         from forestnav_ros.training.road import train_road
 
-    _show(train_road(Job(data, test, out, epochs, seed, validation, pretrained, credit, _command()), arch.value), out)
+    job = Job(data, test, out, epochs, seed, validation, pretrained, credit, _command(), simulated or ())
+    _show(train_road(job, arch.value), out)
 
 
 def evaluate(

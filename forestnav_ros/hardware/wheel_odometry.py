@@ -78,9 +78,8 @@ class WheelOdometry:
     def _roll(self, rolled: Array, step: float, unseen: float) -> WheelState:
         advance, turn = self._wheels.motion(*map(float, rolled))
         heading, radius = self._pose.yaw + turn / 2, self._wheels.diameter / 2
-        chord = advance * float(np.sinc(turn / math.tau))
-        dx, dy = chord * math.cos(heading), chord * math.sin(heading)
-        self._pose = Odometry(self._pose.x + dx, self._pose.y + dy, math.remainder(self._pose.yaw + turn, math.tau))
+        before, self._pose = self._pose, self._pose.advanced(advance, turn)
+        dx, dy = self._pose.x - before.x, self._pose.y - before.y
         self._angles = self._angles + rolled
 
         # Each wheel's variance grows with the distance that it rolls, and goes through the motion's Jacobians.

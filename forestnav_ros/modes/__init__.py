@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from forestnav_ros.errors import SettingsError
-from forestnav_ros.modes import playback, rover
+from forestnav_ros.modes import playback, rover, simulated
 from forestnav_ros.modes.plans import Plan, is_on
 from forestnav_ros.parameters import Parameters, load_parameters
 from forestnav_ros.resources import resource
@@ -15,7 +15,13 @@ from forestnav_ros.stock.program import OnExit, Program
 
 __all__ = ["MODES", "Plan", "absolute_namespace", "own_arguments", "plan"]
 
-MODES = {"replay": playback.REPLAY, "collect": rover.COLLECT, "drive": rover.DRIVE, "field": rover.FIELD}
+MODES = {
+    "replay": playback.REPLAY,
+    "collect": rover.COLLECT,
+    "drive": rover.DRIVE,
+    "field": rover.FIELD,
+    "sim": simulated.SIM,
+}
 
 
 def absolute_namespace(text: str) -> str:
@@ -60,7 +66,9 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
     mode.arrange(result, arguments)
     if is_on(arguments, "rviz"):
         layout = str(resource("rviz/forestnav.rviz"))
-        result.programs.append(Program("rviz2", "rviz2", arguments=("-d", layout), on_exit=OnExit.CARRY_ON))
+        result.programs.append(
+            Program("rviz2", "rviz2", result.clock, arguments=("-d", layout), on_exit=OnExit.CARRY_ON)
+        )
     # A mistake in the profile or a model is reported here, once, and not by nodes that start again and again.
     load_robot(result.robot)
     if "steering_classifier" in result.nodes:

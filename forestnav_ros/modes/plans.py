@@ -1,15 +1,18 @@
 """What a mode is, and the arguments that modes share."""
 
+import atexit
+import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from forestnav_ros import topics
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.parameters import Parameters
-from forestnav_ros.robot import load_robot
+from forestnav_ros.robot import Robot, load_robot
 from forestnav_ros.route.files import read_route
 from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.stock.program import Program
@@ -35,9 +38,11 @@ class Plan:
     """Otherwise `ros2 launch` starts a node again when it dies."""
     programs: list[Program] = field(default_factory=list)
     """Of other packages. Only `ros2 launch` can start them."""
+    clock: dict[str, object] = field(default_factory=dict)
+    """The parameters that choose every node's clock."""
 
     def parameters_of(self, node: str) -> dict[str, object]:
-        return {"robot": self.robot, **getattr(self.parameters, node).model_dump()}
+        return {"robot": self.robot, **self.clock, **getattr(self.parameters, node).model_dump()}
 
     def change(self, changes: Mapping[str, object]) -> None:
         self.parameters = self.parameters.changed(changes)
@@ -55,6 +60,7 @@ COMMON = {
     "params": Argument("", "A parameter file; empty for config/params.yaml. NODE.NAME:=VALUE sets one parameter."),
     "rviz": Argument("false", "Also open RViz."),
 }
+PLATFORM = {"platform": Argument("", "driven or pushed; empty for the profile's.")}
 ROUTE = {
     "route": Argument("", "A route file to follow by GPS."),
     "round_trip": Argument("", "Go back along the route after its last point."),
@@ -66,6 +72,20 @@ def is_on(arguments: Mapping[str, str], name: str) -> bool:
         return TypeAdapter(bool).validate_python(arguments[name])
     except ValidationError:
         raise SettingsError(f"{name} is {arguments[name]!r}, but should be true or false") from None
+
+
+def temporary_file(text: str, suffix: str) -> str:
+    """For the nodes to read. It lasts as long as this process."""
+    with tempfile.NamedTemporaryFile("w", prefix="forestnav-", suffix=suffix, delete=False) as file:
+        file.write(text)
+    atexit.register(Path(file.name).unlink, missing_ok=True)
+    return file.name
+
+
+def choose_platform(plan: Plan, arguments: Mapping[str, str]) -> None:
+    if platform := arguments["platform"]:
+        robot = Robot.parse({**load_robot(plan.robot).model_dump(), "platform": platform}, "the arguments")
+        plan.robot = temporary_file(yaml.safe_dump(robot.model_dump()), ".yaml")
 
 
 def follow_route(plan: Plan, arguments: Mapping[str, str]) -> None:

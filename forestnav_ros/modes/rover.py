@@ -1,20 +1,27 @@
 """The modes that run on a real rover."""
 
-import atexit
 import re
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-
-import yaml
 
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.hardware.disk import check_room
 from forestnav_ros.hardware.settings import RecorderSettings
 from forestnav_ros.hardware.webcam import is_device
-from forestnav_ros.modes.plans import COMMON, PERCEPTION, ROUTE, Argument, Mode, Plan, follow_route, is_on
+from forestnav_ros.modes.plans import (
+    COMMON,
+    PERCEPTION,
+    PLATFORM,
+    ROUTE,
+    Argument,
+    Mode,
+    Plan,
+    choose_platform,
+    follow_route,
+    is_on,
+)
 from forestnav_ros.resources import resource
-from forestnav_ros.robot import Robot, load_robot
+from forestnav_ros.robot import load_robot
 from forestnav_ros.stock import motors, sensors
 
 
@@ -42,8 +49,7 @@ def _drive(plan: Plan, arguments: Mapping[str, str]) -> None:
 def _field(plan: Plan, arguments: Mapping[str, str]) -> None:
     """A drive that is recorded."""
     _choose_profile(plan, arguments)
-    if arguments["platform"]:
-        _change_platform(plan, arguments["platform"])
+    choose_platform(plan, arguments)
     pushed = load_robot(plan.robot).platform == "pushed" and not is_on(arguments, "motors")
     _drive(plan, _with_usual(arguments, encoders=pushed))
     plan.nodes = ("recorder", *plan.nodes)  # Nodes close in reverse, so it outlasts what it records.
@@ -62,15 +68,6 @@ def _record(plan: Plan, arguments: Mapping[str, str]) -> None:
 def _choose_profile(plan: Plan, arguments: Mapping[str, str]) -> None:
     if is_on(arguments, "motors"):
         plan.robot = plan.robot or str(resource("config/driven.yaml"))
-
-
-def _change_platform(plan: Plan, platform: str) -> None:
-    """Nodes read the profile from a file, so they get a changed copy that lasts as long as this process."""
-    robot = Robot.parse({**load_robot(plan.robot).model_dump(), "platform": platform}, "the arguments")
-    with tempfile.NamedTemporaryFile("w", prefix="forestnav-robot-", suffix=".yaml", delete=False) as file:
-        yaml.safe_dump(robot.model_dump(), file)
-    atexit.register(Path(file.name).unlink, missing_ok=True)
-    plan.robot = file.name
 
 
 def _add_stock(plan: Plan, arguments: Mapping[str, str]) -> None:
@@ -135,7 +132,7 @@ DRIVE = Mode(
 )
 FIELD = Mode(
     {
-        "platform": Argument("", "driven or pushed; empty for the profile's."),
+        **PLATFORM,
         **NOTED,
         **DRIVE.arguments,
         "encoders": Argument("", f"{ENCODERS} Empty for on if the platform is pushed."),

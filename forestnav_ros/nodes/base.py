@@ -1,29 +1,22 @@
 """What every node has: declared parameters, topics from the table, and diagnostics."""
 
-import importlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from forestnav_ros import topics
+from forestnav_ros.nodes.sensor_messages import OUTGOING, message_type
+from forestnav_ros.outgoing import OK, Health
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.robot import load_robot
 from forestnav_ros.settings import Settings, limits_of
 from forestnav_ros.topics import Qos, Topic
 
 S = TypeVar("S", bound=Settings)
-OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
-Health = tuple[bytes, str, dict[str, object]]
-"""Level, message and figures."""
-
-
-def message_type(name: str) -> Any:
-    package, _, message = name.partition("/")
-    return getattr(importlib.import_module(f"{package}.msg"), message)
 
 
 def qos_profile(qos: Qos, publishing: bool = False) -> QoSProfile:
@@ -33,12 +26,6 @@ def qos_profile(qos: Qos, publishing: bool = False) -> QoSProfile:
         reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         durability=DurabilityPolicy.TRANSIENT_LOCAL if qos is Qos.LATCHED else DurabilityPolicy.VOLATILE,
     )
-
-
-def status(name: str, health: Health) -> DiagnosticStatus:
-    level, message, figures = health
-    values = [KeyValue(key=key, value=f"{v:.4g}" if isinstance(v, float) else str(v)) for key, v in figures.items()]
-    return DiagnosticStatus(level=level, name=name, message=message, hardware_id="forestnav", values=values)
 
 
 class ForestnavNode(Node):
@@ -87,7 +74,7 @@ class ForestnavNode(Node):
     def report_health(self) -> None:
         """Publishes it, and logs each new trouble once, and the end of it."""
         level, message, _ = health = self.health()
-        array = DiagnosticArray(status=[status(self.get_fully_qualified_name(), health)])
+        array = DiagnosticArray(status=[OUTGOING.status(self.get_fully_qualified_name(), health)])
         array.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(array)
         if level != OK and message != self._logged:

@@ -14,9 +14,10 @@ from forestnav_ros.errors import FrameError
 from forestnav_ros.hardware.settings import CameraSettings
 from forestnav_ros.hardware.webcam import Webcam, is_device
 from forestnav_ros.nodes import convert, sensor_messages
-from forestnav_ros.nodes.base import ERROR, OK, ForestnavNode, Health
+from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.nodes.reconnecting import Reconnecting
+from forestnav_ros.outgoing import ERROR, OK, Health
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.recording import Choices, Frame, Recording

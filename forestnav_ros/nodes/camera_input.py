@@ -7,7 +7,8 @@ from typing import Any
 
 from forestnav_ros import messages, topics
 from forestnav_ros.errors import FrameError
-from forestnav_ros.nodes.base import ERROR, OK, WARN, ForestnavNode, Health
+from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.vision.decode import decode_image
 from forestnav_ros.vision.pixels import Picture
 

@@ -6,7 +6,6 @@ import time
 from typing import Any
 
 import numpy as np
-from sensor_msgs.msg import JointState
 
 from forestnav_ros import topics
 from forestnav_ros.errors import DeviceError
@@ -14,11 +13,11 @@ from forestnav_ros.hardware.encoder_link import EncoderLink
 from forestnav_ros.hardware.settings import EncoderSettings
 from forestnav_ros.hardware.wheel_odometry import WheelOdometry, WheelState
 from forestnav_ros.nodes import convert, sensor_messages
-from forestnav_ros.nodes.base import ERROR, OK, ForestnavNode, Health
+from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.nodes.reconnecting import Reconnecting
+from forestnav_ros.outgoing import ERROR, OK, Health, WheelJoints
 
-JOINTS = ["left_wheel_joint", "right_wheel_joint"]
 SILENCE_S = 2.0
 NOT_MEASURED, AT_LEAST, SKID = 1e6, 1e-9, 0.1
 """Variances; and sideways slip, as a share of the forward speed."""
@@ -45,14 +44,10 @@ class EncoderNode(ForestnavNode):
                     raise DeviceError(f"{link.path} sends no encoder lines: is the firmware on it?")
 
     def _publish(self, state: WheelState) -> None:
-        frames = self.robot.frames
-        header = convert.header(self.now() - (time.monotonic() - state.time), frames.odom)
-        joints = JointState(name=JOINTS, position=state.angles.tolist(), velocity=state.rates.tolist())
-        joints.header.stamp = header.stamp
-        self._joints.publish(joints)
+        frames, stamp = self.robot.frames, self.now() - (time.monotonic() - state.time)
+        self._joints.publish(sensor_messages.joints(WheelJoints(state.angles.tolist(), state.rates.tolist()), stamp))
 
-        message = sensor_messages.odometry(state.pose, header, frames.base)
-        message.twist.twist.linear.x, message.twist.twist.angular.z = state.velocity
+        message = sensor_messages.odometry(state.pose, convert.header(stamp, frames.odom), frames.base, state.velocity)
         pose, twist = (np.diag([AT_LEAST, AT_LEAST, NOT_MEASURED, NOT_MEASURED, NOT_MEASURED, AT_LEAST]) for _ in "pt")
         pose[np.ix_([0, 1, 5], [0, 1, 5])] += state.pose_covariance
         twist[np.ix_([0, 5], [0, 5])] += state.velocity_covariance

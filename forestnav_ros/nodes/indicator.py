@@ -9,8 +9,9 @@ from forestnav_ros.errors import DeviceError
 from forestnav_ros.hardware.rings import Rings
 from forestnav_ros.hardware.settings import RingSettings
 from forestnav_ros.nodes import convert
-from forestnav_ros.nodes.base import ERROR, OK, WARN, ForestnavNode, Health
+from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
+from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.pilot.rings import PATTERNS, RECORDING, draw_rings, ring_colours
 from forestnav_ros.steering.actions import Action
 

@@ -20,7 +20,8 @@ from rclpy.signals import SignalHandlerOptions
 from forestnav_ros import messages, topics
 from forestnav_ros.doctor.base import TIMEOUT_PARAMETERS
 from forestnav_ros.doctor.survey import Arrival, Endpoint, Survey
-from forestnav_ros.nodes.base import message_type, qos_profile
+from forestnav_ros.nodes.base import qos_profile
+from forestnav_ros.nodes.sensor_messages import message_type
 from forestnav_ros.topics import Qos
 
 ANSWER_S = 2.0

@@ -11,8 +11,9 @@ from std_srvs.srv import SetBool
 
 from forestnav_ros import messages, topics
 from forestnav_ros.nodes import convert
-from forestnav_ros.nodes.base import ForestnavNode, Health
+from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
+from forestnav_ros.outgoing import Health
 from forestnav_ros.pilot.pilot import Pilot
 from forestnav_ros.pilot.readings import Decision, EmergencyStop, Goal, Joystick, SpeedLimit, State
 from forestnav_ros.pilot.settings import PilotSettings
@@ -70,8 +71,7 @@ class PilotNode(ForestnavNode):
         if messages.frame_of(message) not in ("", self.robot.frames.base):
             self.get_logger().error(f"a goal must be in {self.robot.frames.base}", throttle_duration_sec=5)
             return Goal(math.nan, math.nan)
-        position, covariance = message.pose.pose.position, message.pose.covariance
-        return Goal(position.x, position.y, math.sqrt(abs(covariance[[0, 7]]).max()))
+        return messages.read_goal(message)
 
     def _on_transforms(self, message: Any) -> None:
         for transform in messages.read_transforms(message):

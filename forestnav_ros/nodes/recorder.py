@@ -10,8 +10,10 @@ from std_msgs.msg import Bool
 from forestnav_ros import topics
 from forestnav_ros.hardware.recorder import OF_A_TRIAL, SENSORS, Recorder
 from forestnav_ros.hardware.settings import RecorderSettings
-from forestnav_ros.nodes.base import ERROR, OK, WARN, ForestnavNode, Health, message_type, qos_profile
+from forestnav_ros.nodes.base import ForestnavNode, qos_profile
 from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.sensor_messages import message_type
+from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.topics import Qos
 
 SILENCE_S = 1.0

@@ -7,9 +7,10 @@ from std_msgs.msg import Header
 
 from forestnav_ros import messages, overlay, topics
 from forestnav_ros.nodes import convert
-from forestnav_ros.nodes.base import ForestnavNode, Health
+from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.camera_input import CameraInput
 from forestnav_ros.nodes.process import run_node
+from forestnav_ros.outgoing import Health
 from forestnav_ros.road.ground import see_ground
 from forestnav_ros.road.settings import RoadSettings
 from forestnav_ros.vision.body import Body

@@ -1,16 +1,20 @@
 """`forestnav_ros.outgoing`, making rclpy's messages."""
 
+import importlib
 from functools import cache
 from typing import Any
 
-from forestnav_ros.nodes.base import message_type
 from forestnav_ros.outgoing import Outgoing
 
-_message_type = cache(message_type)
+
+@cache
+def message_type(name: str) -> Any:
+    package, _, message = name.partition("/")
+    return getattr(importlib.import_module(f"{package}.msg"), message)
 
 
 def _new(kind: str, data: Any = None, **fields: Any) -> Any:
-    message = _message_type(kind)(**fields)
+    message = message_type(kind)(**fields)
     if data is not None:
         message.data.frombytes(data.data)  # Assigning would check each byte.
     return message

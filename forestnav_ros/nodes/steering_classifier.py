@@ -4,9 +4,10 @@ from typing import Any
 
 from forestnav_ros import messages, overlay, topics
 from forestnav_ros.nodes import convert
-from forestnav_ros.nodes.base import WARN, ForestnavNode, Health
+from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.camera_input import CameraInput
 from forestnav_ros.nodes.process import run_node
+from forestnav_ros.outgoing import WARN, Health
 from forestnav_ros.steering.settings import SteeringSettings
 from forestnav_ros.vision.health import Blindness, CameraHealth
 from forestnav_ros.vision.pixels import Picture

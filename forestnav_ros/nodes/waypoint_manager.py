@@ -9,19 +9,19 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path as PathMessage
-from sensor_msgs.msg import NavSatFix, NavSatStatus
 from std_srvs.srv import Trigger
 
 from forestnav_ros import messages, topics
 from forestnav_ros.errors import SettingsError
-from forestnav_ros.nodes import convert
-from forestnav_ros.nodes.base import ERROR, OK, WARN, ForestnavNode, Health
+from forestnav_ros.nodes import convert, sensor_messages
+from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
+from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.route.files import read_route
 from forestnav_ros.route.manager import Stage, WaypointManager
-from forestnav_ros.route.readings import FusedFix, FusedHeading
+from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
 from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.route.state_file import StateFile
 from forestnav_ros.topics import Topic
@@ -88,10 +88,7 @@ class WaypointManagerNode(ForestnavNode):
     def _guide(self) -> None:
         before, now = self._manager.progress.state, self.now()
         if goal := self._manager.goal(now):
-            message = PoseWithCovarianceStamped(header=convert.header(now, self.robot.frames.base))
-            message.pose.pose = convert.pose(goal.x, goal.y, goal.bearing)
-            message.pose.covariance[[0, 7]] = goal.uncertainty**2
-            self._goal.publish(message)
+            self._goal.publish(sensor_messages.goal(goal, convert.header(now, self.robot.frames.base)))
         if self._milestone() != self._written:
             self._save()
         if self._manager.progress.state != before:
@@ -118,10 +115,7 @@ class WaypointManagerNode(ForestnavNode):
             ]
             self._path.publish(PathMessage(header=header, poses=poses))
         if (pose := self._manager.pose) and (position := self._manager.position):
-            fix = NavSatFix(header=header, latitude=position[0], longitude=position[1], altitude=math.nan)
-            fix.status.status, fix.position_covariance_type = NavSatStatus.STATUS_FIX, fix.COVARIANCE_TYPE_APPROXIMATED
-            fix.position_covariance[[0, 4]] = pose.sigma**2
-            self._position.publish(fix)
+            self._position.publish(sensor_messages.fix(Fix(*position, pose.sigma), header))
 
     def health(self) -> Health:
         progress, locator, pose = self._manager.progress, self._manager.locator, self._manager.pose

@@ -1,27 +1,37 @@
-"""How far the footprint can go along each of a fan of arcs."""
+"""How far the footprint can go: along an arc, straight on after a turn, or round on the spot."""
 
 import numpy as np
 
+from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Footprint
 from forestnav_ros.vision.pixels import Array
 
-FAN = np.linspace(-1, 1, 15)
-"""Shares of the sharpest curvature."""
+SWEEP_STEP = 0.1
 
 
-def free_lengths(curvatures: Array, obstacles: Array, footprint: Footprint, margin: float) -> Array:
-    """Until the bumper meets an obstacle; infinite for an arc that meets none."""
-    x, y = obstacles[obstacles[:, 0] > 0].T
-    k = np.where(np.abs(curvatures) < 1e-4, 1e-4, curvatures)[:, None]
-    sine, cosine = k * x, 1 - k * y
-    aside, along = np.abs((np.hypot(sine, cosine) - 1) / k), np.arctan2(sine, cosine) / k
+def _until_hit(x: Array, along: Array, aside: Array, footprint: Footprint, margin: float) -> Array:
     # What is already beside the rover, within the margin but clear of the chassis, does not stop it from leaving.
     reach = footprint.width / 2 + np.where(x > footprint.length / 2, margin, 0)
-    return np.asarray(np.where(aside < reach, along, np.inf).min(axis=1, initial=np.inf) - footprint.length / 2)
+    hits = np.where((x > 0) & (np.abs(aside) < reach), along, np.inf)
+    return np.asarray(hits.min(axis=-1, initial=np.inf) - footprint.length / 2)
 
 
-def room_to_spin(obstacles: Array, footprint: Footprint) -> bool:
-    """Whether the corners sweep no obstacle. One under the chassis is a false mark."""
+def free_on_arc(curvature: float, obstacles: Array, footprint: Footprint, margin: float) -> float:
+    """Until the bumper meets an obstacle; infinite if it meets none."""
+    (x, y), k = obstacles.T, curvature if abs(curvature) > 1e-4 else 1e-4
+    sine, cosine = k * x, 1 - k * y
+    return float(_until_hit(x, np.arctan2(sine, cosine) / k, (np.hypot(sine, cosine) - 1) / k, footprint, margin))
+
+
+def free_on_headings(headings: Array, obstacles: Array, footprint: Footprint, margin: float) -> Array:
+    (x, y), cos, sin = obstacles.T, np.cos(headings)[:, None], np.sin(headings)[:, None]
+    along = x * cos + y * sin
+    return _until_hit(along, along, y * cos - x * sin, footprint, margin)
+
+
+def room_to_turn(angle: float, obstacles: Array, footprint: Footprint) -> bool:
+    """Whether the corners sweep no obstacle. One that is already under the chassis is a false mark."""
     corner = np.array([footprint.length, footprint.width]) / 2
-    swept = (np.hypot(*obstacles.T) < np.hypot(*corner)) & (np.abs(obstacles) > corner).any(axis=1)
-    return not swept.any()
+    near = obstacles[(np.hypot(*obstacles.T) < np.hypot(*corner)) & (np.abs(obstacles) > corner).any(axis=1)]
+    angles = np.linspace(0, angle, 2 + int(abs(angle) / SWEEP_STEP))[1:] if len(near) else ()
+    return not any((np.abs(Odometry(0, 0, turned).to_base(near)) < corner).all(axis=1).any() for turned in angles)

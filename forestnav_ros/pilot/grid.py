@@ -1,5 +1,6 @@
 """The ground grid: what has been seen around the rover, kept in place by odometry."""
 
+import cv2
 import numpy as np
 
 from forestnav_ros.pilot.readings import Odometry
@@ -9,6 +10,7 @@ from forestnav_ros.vision.pixels import Array
 CELLS = 120
 # A cell long seen free is blocked by its second sighting as blocked, and cleared by four as free.
 FOR_FREE, FOR_BLOCKED, LEAST, MOST = -1, 2, -2, 4
+BEHIND = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
 
 
 class GroundGrid:
@@ -40,9 +42,16 @@ class GroundGrid:
         x, y = (self._corner * self._resolution).tolist()
         return Patch(cells, (x, y), self._resolution)
 
-    def obstacles(self, pose: Odometry) -> Array:
-        """In the base frame."""
-        return pose.to_base((np.argwhere(self._evidence > 0)[:, ::-1] + self._corner + 0.5) * self._resolution)
+    def obstacles(self, pose: Odometry) -> tuple[Array, Array]:
+        """In the base frame: the blocked cells, and the rim of the unseen ground that may hide more of them."""
+        blocked = (self._evidence > 0).view(np.uint8)
+        hidden = (cv2.dilate(blocked, BEHIND) & ~self._seen).astype(np.uint8)
+        rim = hidden - cv2.erode(hidden, np.ones((3, 3), np.uint8))
+        return self._in_base(blocked, pose), self._in_base(rim, pose)
+
+    def _in_base(self, chosen: Array, pose: Odometry) -> Array:
+        y, x = np.divmod(np.flatnonzero(chosen), CELLS)
+        return pose.to_base((np.column_stack([x, y]) + self._corner + 0.5) * self._resolution)
 
     def _centre_on(self, pose: Odometry) -> None:
         corner = np.floor(np.clip(np.divide((pose.x, pose.y), self._resolution), -1e15, 1e15)).astype(int) - CELLS // 2

@@ -7,13 +7,14 @@ import numpy as np
 
 from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.belief import Belief
-from forestnav_ros.pilot.driving import BoxedIn, Driving, Surroundings
+from forestnav_ros.pilot.driving import BoxedIn, Driving
 from forestnav_ros.pilot.grid import GroundGrid
 from forestnav_ros.pilot.inputs import Inputs
 from forestnav_ros.pilot.pushing import Pushing
-from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, State
+from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, RoadLines, State
 from forestnav_ros.pilot.safety import EMERGENCY_STOP, Safety
 from forestnav_ros.pilot.settings import PilotSettings
+from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.pilot.track import Track
 from forestnav_ros.pilot.velocity import from_joystick, within_limits
 from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
@@ -32,7 +33,7 @@ class Pilot:
         self._robot, self._settings = robot, settings
         self.inputs, self.grid = Inputs(settings), GroundGrid()
         self._safety, self._body, self._track = Safety(robot, settings), Body(robot), Track()
-        self._pushing, self._driving = Pushing(settings), Driving(robot, settings)
+        self._pushing, self._driving = Pushing(robot, settings), Driving(robot, settings)
         self._belief = Belief(settings.smoothing)
         self._deadman, self._buttons = False, Joystick((), (1,) * 64)
         self._frame_stamp: float | None = None
@@ -114,22 +115,16 @@ class Pilot:
         self._frame_stamp = stamp
         if not self._belief.confidence and isinstance(self.inputs.steering.value, Steering):
             self._belief.add(self.inputs.steering.value, stamp)
-        if self._robot.platform == "pushed":
-            return self._pushing.decide(self._belief, self.inputs.goal.value, stamp)
-
         step = FIRST_STEP_S if last_stamp is None else clamp(stamp - last_stamp, 0, self._settings.timeout)
-        pose = self.inputs.odometry.value
-        seen, blocked = patch.centres(patch.cells != UNKNOWN), patch.centres(patch.cells == BLOCKED)
-        around = Surroundings(
-            belief=self._belief,
-            lines=self.inputs.road.value.lines,
-            obstacles=np.vstack([blocked, self.grid.obstacles(pose)]) if pose else blocked,
-            blind=float(seen[:, 0].min()) + 2 * patch.resolution - self._robot.footprint.length / 2,
-            goal=self.inputs.goal.value,
-            may_reverse=self._track.may_reverse(now),
-        )
-        if pose:
-            self._safety.watch_progress(pose, self._last.speed, self._last.turn_rate, step)
+        around = self._surroundings(patch, self.inputs.road.value, now)
+        if self._robot.platform == "pushed":
+            decision = self._pushing.decide(around, stamp, step)
+            if decision.action is Action.LIFT:
+                self.grid.clear()
+            return decision
+
+        if around.pose:
+            self._safety.watch_progress(around.pose, self._last.speed, self._last.turn_rate, step)
         try:
             wanted = self._driving.decide(around, step)
         except BoxedIn as boxed_in:
@@ -138,6 +133,25 @@ class Pilot:
             return self._stopped()
         last = self._last if self._last.speed >= 0 or around.may_reverse else replace(self._last, speed=0.0)
         return within_limits(wanted, last, step, self._robot.limits, self.inputs.speed_limit.value)
+
+    def _surroundings(self, patch: Patch, road: RoadLines, now: float) -> Surroundings:
+        pose, seen = self.inputs.odometry.value, patch.centres(patch.cells != UNKNOWN)
+        obstacles, hidden = patch.centres(patch.cells == BLOCKED), np.zeros((0, 2))
+        if pose:
+            remembered, hidden = self.grid.obstacles(pose)
+            obstacles = np.vstack([obstacles, remembered])
+        nearest = float(seen[:, 0].min()) if len(seen) else 0.0
+        return Surroundings(
+            belief=self._belief,
+            lines=road.lines,
+            obstacles=obstacles,
+            hidden=hidden,
+            resolution=patch.resolution,
+            blind=nearest + 2 * patch.resolution - self._robot.footprint.length / 2,
+            goal=self.inputs.goal.value,
+            pose=pose,
+            may_reverse=self._track.may_reverse(now),
+        )
 
     def _forget(self) -> None:
         """After a stop, nothing of the last turn carries over."""

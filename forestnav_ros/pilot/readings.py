@@ -33,6 +33,12 @@ class Odometry:
     def to_base(self, points: Array) -> Array:
         return np.asarray((points - (self.x, self.y)) @ self._rotation())
 
+    def advanced(self, distance: float, angle: float) -> "Odometry":
+        """After an arc."""
+        midway, chord = self.yaw + angle / 2, distance * (2 * math.sin(angle / 2) / angle if angle else 1)
+        x, y = self.x + chord * math.cos(midway), self.y + chord * math.sin(midway)
+        return Odometry(x, y, math.remainder(self.yaw + angle, math.tau))
+
     def apart(self, other: "Odometry") -> tuple[float, float]:
         """Distance and angle."""
         return math.hypot(self.x - other.x, self.y - other.y), abs(math.remainder(self.yaw - other.yaw, math.tau))

@@ -9,11 +9,9 @@ from typing import Any
 
 from forestnav_ros import messages, topics
 from forestnav_ros.errors import FrameError, InputError
-from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.replay.bag import Bag, Message, Topic
 from forestnav_ros.replay.recording import Choices, Event, Frame, Recording
 from forestnav_ros.settings import unknown
-from forestnav_ros.steering.actions import Action
 from forestnav_ros.vision.decode import decode_image, is_depth
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
@@ -73,7 +71,7 @@ class BagRecording(Recording):
                     yield time, messages.read_imu(data)
                 case "gps":
                     yield time, messages.read_fix(data)
-                case "decisions" if decision := _decision(data):
+                case "decisions" if decision := messages.read_decision(data):
                     yield time, decision
 
     def _choose_topics(self, choices: Choices) -> None:
@@ -168,17 +166,6 @@ class BagRecording(Recording):
 
 def _namespace(topic: str) -> str:
     return topic[: topic.rfind("/") + 1]
-
-
-def _decision(array: Any) -> Decision | None:
-    """None for one that this version does not know."""
-    try:
-        (status,) = array.status
-        values = {pair.key: pair.value for pair in status.values}
-        figures = float(values["speed"]), float(values["turn_rate"]), int(values.get("cycle", 0))
-        return Decision(State(values["state"]), Action(status.name), status.message, *figures)
-    except (KeyError, ValueError):
-        return None
 
 
 def _frame(image: Any) -> Frame | FrameError:

@@ -25,6 +25,11 @@ def read_summary(folder: Path) -> dict[str, Any]:
     return {}
 
 
+def check_version(folder: Path) -> None:
+    if (version := read_summary(folder).get("format", 1)) > FORMAT_VERSION:
+        raise InputError(f"{folder} has format {version}, and this forestnav writes {FORMAT_VERSION}; upgrade it")
+
+
 def write_summary(folder: Path, command: str, figures: Mapping[str, object]) -> dict[str, Any]:
     summary = {"format": FORMAT_VERSION, "forestnav": __version__, "command": command, **figures}
     write_whole(folder / SUMMARY, json.dumps(summary, indent=2) + "\n")
@@ -39,8 +44,7 @@ def run_folder(out: Path, command: str, names: Sequence[str]) -> Iterator[Path]:
     taken = [name for name in (*names, SUMMARY) if (out / name).exists()]
     if taken and read_summary(out).get("command") != command:
         raise InputError(f"{out / taken[0]} is not from an earlier `forestnav {command}`; choose another --out")
-    if (version := read_summary(out).get("format", 1)) > FORMAT_VERSION:
-        raise InputError(f"{out} has format {version}, and this forestnav writes {FORMAT_VERSION}; upgrade it")
+    check_version(out)
     created = not out.exists()
     out.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=out))

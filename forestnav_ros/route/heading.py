@@ -2,11 +2,8 @@
 
 import math
 
-import numpy as np
-
 from forestnav_ros.robot import Robot
 from forestnav_ros.vision.body import Body, Imu
-from forestnav_ros.vision.pixels import Array
 
 SILENT_S = 0.5
 COMPASS_SETTLES_S = 0.5
@@ -19,17 +16,10 @@ LARGEST_GYRO_BIAS = 0.03
 STANDING_AFTER_S = 0.3
 
 
-class Mounts(Body):
-    def imu(self, frame: str) -> Array:
-        """From the IMU's frame to the base frame."""
-        pose = self._pose(frame)
-        return np.eye(3) if frame == self._robot.frames.base else self._imu_mount if pose is None else pose[:3, :3]
-
-
 class Heading:
     def __init__(self, robot: Robot, declination: float | None) -> None:
         """`declination` is None where the IMU's yaw is no compass."""
-        self.mounts, self._declination = Mounts(robot), declination
+        self.mounts, self._declination = Body(robot), declination
         self.turned = 0.0
         """Radians to the left since the start, by the gyro or else the wheels."""
         self._offset: float | None = None
@@ -59,7 +49,7 @@ class Heading:
 
     def add_imu(self, imu: Imu, time: float) -> None:
         step, self._imu_time = min(time - self._imu_time, SILENT_S), time
-        mount = self.mounts.imu(imu.frame)
+        mount = self.mounts.imu_mount(imu.frame)
         rate = float(mount[2].dot(imu.turn_rates))
         if math.isfinite(rate) and (rate or self.has_gyro(time)):  # A driver with no gyro sends zeros.
             self._add_rate(rate, step, time)

@@ -3,7 +3,7 @@
 import json
 import shutil
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +24,8 @@ class Job:
     pretrained: bool
     credit: str
     command: str
+    simulated: Sequence[Path] = ()
+    """Half of each batch is drawn from these. They are never validated or tested on."""
 
     @property
     def work(self) -> Path:
@@ -33,7 +35,13 @@ class Job:
         """Refuses a folder that holds anything but this same job, unfinished."""
         labels = (f"{e.name} {zlib.crc32(e.labels.tobytes()) if isinstance(e, Photo) else e.action}" for e in examples)
         settings = {name: getattr(self, name) for name in ("epochs", "seed", "validation", "pretrained")}
-        identity = {"data": zlib.crc32("\n".join(labels).encode()), "test": bool(self.test), **settings, **details}
+        identity = {
+            "data": zlib.crc32("\n".join(labels).encode()),
+            "test": bool(self.test),
+            "simulated data": list(map(str, self.simulated)) or None,
+            **settings,
+            **details,
+        }
         text, marker = json.dumps(identity), self.work / "job.json"
         if marker.is_file():
             before = json.loads(marker.read_text())

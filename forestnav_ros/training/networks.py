@@ -8,14 +8,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from forestnav_ros.errors import ModelError
+from forestnav_ros.labelling.classes import Label
 from forestnav_ros.steering.actions import CLASSES
-from forestnav_ros.training.photos import LABEL_COUNT
 from forestnav_ros.vision.pixels import Size
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 STEERING_SIZE = (128, 96)
 ROAD_SIZE = (224, 160)
-MAPS = 2 + LABEL_COUNT
+MAPS = 2 + len(Label)
 """Per pixel: road, free ground, then each label, which is learned only because it sharpens the first two."""
 
 
@@ -65,7 +65,7 @@ class RoadNet(nn.Module):
         self.narrow = nn.ModuleList([_conv(128, 96), _conv(96, 64), _conv(64, 32)])
         self.blend = nn.ModuleList([_conv(width, width, 3, width) for width in (96, 64, 32)])
         self.masks = nn.Conv2d(32, 2, 1)
-        self.labels = nn.Conv2d(32, LABEL_COUNT, 1)
+        self.labels = nn.Conv2d(32, len(Label), 1)
 
     def forward(self, pixels: Tensor) -> Tensor:
         levels = [pixels]

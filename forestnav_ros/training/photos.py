@@ -9,17 +9,12 @@ import numpy as np
 from PIL import Image
 
 from forestnav_ros.errors import InputError
+from forestnav_ros.labelling.classes import ROAD, Label
 from forestnav_ros.replay.pictures import list_pictures, read_picture
 from forestnav_ros.tables import read_table
 from forestnav_ros.vision.pixels import Array, Picture, Size, resize, size_of
 
-# The label numbers of the Yamaha-CMU Off-Road data set.
-UNLABELLED = 0
-ROAD = (1, 3)
-FREE = (1, 2, 3)
-OBSTACLE = 5
-LABEL_COUNT = 9
-OFF_ROAD = 7
+OFF_ROAD = Label.HIGH_VEGETATION
 """Given to all but the road in plain masks and polygons, so that only the road counts as free."""
 
 MIN_ROAD_SHARE = 0.01
@@ -48,7 +43,7 @@ def load_photos(folder: Path) -> list[Photo]:
             continue
         picture = read_picture(path)
         if polygons is None:
-            labels = _read_mask(folder / "labels" / f"{path.stem}.png", size_of(picture))
+            labels = read_mask(folder / "labels" / f"{path.stem}.png", size_of(picture))
         else:
             labels = _fill(polygons[path.name], size_of(picture))
         height = min(len(picture), MAX_HEIGHT)
@@ -76,7 +71,7 @@ def read_scenes(data_set: Path) -> dict[str, str]:
     return {row["id"]: row["scene"] for _, row in read_table(index, ("id", "scene"))}
 
 
-def _read_mask(path: Path, size: Size) -> Array:
+def read_mask(path: Path, size: Size) -> Array:
     try:
         with Image.open(path) as image:
             values, shades = np.asarray(image if image.mode == "P" else image.convert("L")), image.convert("L")
@@ -87,8 +82,8 @@ def _read_mask(path: Path, size: Size) -> Array:
     grey = np.asarray(shades)
     if np.isin(grey, (0, 255)).all():
         return np.where(grey > 0, ROAD[0], OFF_ROAD).astype(np.uint8)
-    if values.max() >= LABEL_COUNT:
-        raise InputError(f"{path} is neither black and white nor made of the labels 0 to {LABEL_COUNT - 1}")
+    if values.max() >= len(Label):
+        raise InputError(f"{path} is neither black and white nor made of the labels 0 to {max(Label)}")
     return values
 
 

@@ -47,7 +47,9 @@ def as_table(columns: Mapping[str, Scores]) -> list[list[str]]:
 def write_card(model: Path, job: Job, facts: Mapping[str, str], scores: Mapping[str, Scores]) -> None:
     facts = {
         **facts,
-        "Data": ", ".join(f"`{folder}`" for folder in job.data) + (f"; tested on `{job.test}`" if job.test else ""),
+        "Data": ", ".join(f"`{folder}`" for folder in job.data)
+        + "".join(f", `{folder}` (simulated)" for folder in job.simulated)
+        + (f"; tested on `{job.test}`" if job.test else ""),
         "Credit": job.credit or "none given (`--credit`)",
         "Format version": str(FORMAT_VERSION),
     }

@@ -8,15 +8,17 @@ import torch
 from torch import Tensor
 
 from forestnav_ros.files import write_whole
+from forestnav_ros.labelling.classes import Label
 from forestnav_ros.training.augment import occlude
 from forestnav_ros.training.export import export_float, quantise
 from forestnav_ros.training.fit import Optimiser, fit
 from forestnav_ros.training.job import Job
 from forestnav_ros.training.networks import BACKBONE, ROAD_SIZE, RoadNet
-from forestnav_ros.training.photos import OBSTACLE, Photo, load_photos
+from forestnav_ros.training.photos import Photo, load_photos
 from forestnav_ros.training.results import write_card, write_results
 from forestnav_ros.training.road_scores import score_road
 from forestnav_ros.training.samples import as_tensor, map_loss, overlap_loss, varied
+from forestnav_ros.training.simulated import SimFrame, load_simulated
 from forestnav_ros.training.splits import split
 from forestnav_ros.training.windows import cut, random_windows
 from forestnav_ros.training.yolo import INPUT_SIZE, train_yolo
@@ -36,9 +38,10 @@ def train_road(job: Job, architecture: str) -> dict[str, Any]:
     photos = [photo for folder in job.data for photo in load_photos(folder)]
     validation, train = split(photos, job.validation)
     parts = {"validation": validation} | ({"test": load_photos(job.test)} if job.test else {})
+    simulated = load_simulated(job.simulated)
     job.claim(photos, {"network": architecture})
     is_yolo = architecture == YOLO
-    content, facts = _train_yolo(train, validation, job) if is_yolo else _train_ours(train, job)
+    content, facts = _train_yolo(train, validation, job) if is_yolo else _train_ours(train, simulated, job)
     model = job.out / f"{YOLO if is_yolo else 'road'}.tflite"
     write_whole(model, content)
     scores = {name: score_road(model, part, is_yolo) for name, part in parts.items()}
@@ -49,22 +52,25 @@ def train_road(job: Job, architecture: str) -> dict[str, Any]:
     return summary
 
 
-def _train_ours(train: list[Photo], job: Job) -> tuple[bytes, dict[str, str]]:
+def _train_ours(train: list[Photo], simulated: list[SimFrame], job: Job) -> tuple[bytes, dict[str, str]]:
     torch.manual_seed(job.seed)
     net = RoadNet(job.pretrained)
 
     def draw(rng: np.random.Generator) -> tuple[Picture, Array]:
+        if simulated and rng.random() < 0.5:
+            return varied(rng, *simulated[rng.integers(len(simulated))].read(), ROAD_SIZE, rng.random() < 0.5)
         photo = train[rng.integers(len(train))]
         window = cut(photo, random_windows(rng, photo, 1, WINDOW_HEIGHTS)[0])
         sample = varied(rng, *window, ROAD_SIZE, rng.random() < 0.5)
-        return occlude(rng, *sample, OBSTACLE) if rng.random() < OCCLUDED else sample
+        return occlude(rng, *sample, Label.OBSTACLE) if rng.random() < OCCLUDED else sample
 
     def loss(rng: np.random.Generator) -> Tensor:
         pictures, labels = zip(*(draw(rng) for _ in range(OPTIMISER.batch)), strict=True)
         maps = net(as_tensor(pictures, ROAD_SIZE))
         return map_loss(maps, labels) + overlap_loss(maps, labels)
 
-    fit(net, loss, job.epochs * WINDOWS_PER_EPOCH * len(train), OPTIMISER, job.seed, job.work / "road.checkpoint")
+    samples = job.epochs * WINDOWS_PER_EPOCH * len(train) * (2 if simulated else 1)
+    fit(net, loss, samples, OPTIMISER, job.seed, job.work / "road.checkpoint")
     rng = np.random.default_rng(job.seed)
     pictures = [draw(rng)[0] for _ in range(QUANTISING_PICTURES)]
     return quantise(export_float(net, "road", ROAD_SIZE), "road", ROAD_SIZE, pictures), {

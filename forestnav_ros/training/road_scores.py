@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from forestnav_ros.labelling.classes import ROAD, Label
 from forestnav_ros.road.branches import centre_ahead
 from forestnav_ros.road.extractor import Road
 from forestnav_ros.road.settings import RoadSettings
 from forestnav_ros.road.yolo import YoloSegmenter
 from forestnav_ros.robot import Robot
-from forestnav_ros.training.photos import MIN_ROAD_SHARE, ROAD, UNLABELLED, Photo, outlines
+from forestnav_ros.training.photos import MIN_ROAD_SHARE, Photo, outlines
 from forestnav_ros.training.windows import cut, end_windows
 from forestnav_ros.vision.body import Body
 from forestnav_ros.vision.pixels import Array, size_of
@@ -71,7 +72,7 @@ def score_road(model: Path, photos: Sequence[Photo], is_yolo: bool) -> dict[str,
         start = time.perf_counter()
         road = extract(picture, body.camera("", size_of(picture)))
         seconds.append(time.perf_counter() - start)
-        truth, mask = np.isin(labels, ROAD), road.mask() & (labels != UNLABELLED)
+        truth, mask = np.isin(labels, ROAD), road.mask() & (labels != Label.UNLABELLED)
         claims += bool(mask.mean() >= MIN_ROAD_SHARE)
         if truth.mean() >= MIN_ROAD_SHARE:
             ious.append((mask & truth).sum() / (mask | truth).sum())

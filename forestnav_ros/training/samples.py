@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from forestnav_ros.labelling.classes import FREE, ROAD, Label
 from forestnav_ros.training.augment import augment
-from forestnav_ros.training.photos import FREE, LABEL_COUNT, ROAD, UNLABELLED
 from forestnav_ros.vision.pixels import Array, Picture, Size, network_pixels, resize
 
 LABEL_STRIDE = 2
@@ -36,9 +36,9 @@ def map_loss(maps: Tensor, labels: Sequence[Array]) -> Tensor:
     stride = pixels.shape[1] // rows
     y, x = np.indices(pixels.shape[1:]) // stride
     cell = np.arange(count)[:, None, None] * rows * columns + y * columns + x
-    tally = np.bincount((cell * LABEL_COUNT + pixels).ravel(), minlength=count * rows * columns * LABEL_COUNT)
+    tally = np.bincount((cell * len(Label) + pixels).ravel(), minlength=count * rows * columns * len(Label))
     shares = torch.from_numpy(tally.reshape(count, rows, columns, -1).astype(np.float32)) / stride**2
-    shares[..., UNLABELLED] = 0
+    shares[..., Label.UNLABELLED] = 0
     logits, known = maps.permute(0, 2, 3, 1), shares.sum(-1, keepdim=True)
     masks = torch.stack([shares[..., list(ROAD)].sum(-1), shares[..., list(FREE)].sum(-1)], -1)
     of_masks = (known * functional.softplus(logits[..., :2]) - masks * logits[..., :2]).sum(-1).mean()
@@ -52,7 +52,7 @@ def overlap_loss(maps: Tensor, labels: Sequence[Array]) -> Tensor:
     pixels = np.stack(labels)[:, ::stride, ::stride]
     truth, found = (
         torch.from_numpy(np.isin(pixels, ROAD)),
-        maps[:, 0].sigmoid() * torch.from_numpy(pixels != UNLABELLED),
+        maps[:, 0].sigmoid() * torch.from_numpy(pixels != Label.UNLABELLED),
     )
     shared, either = (found * truth).sum((1, 2)), (found * ~truth + truth).sum((1, 2))
     return (1 - (shared + FEW_CELLS) / (either + FEW_CELLS)).mean()

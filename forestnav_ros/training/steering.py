@@ -21,6 +21,7 @@ from forestnav_ros.training.job import Job
 from forestnav_ros.training.networks import BACKBONE, SteeringNet
 from forestnav_ros.training.paper_networks import WEIGHTS, PaperNet
 from forestnav_ros.training.samples import as_tensor, map_loss, varied
+from forestnav_ros.training.simulated import load_simulated
 from forestnav_ros.training.views import Example, Examples
 from forestnav_ros.vision.network import FORMAT_VERSION, check_format
 from forestnav_ros.vision.pixels import Size
@@ -46,10 +47,11 @@ def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequenc
     torch.manual_seed(job.seed)
     net, start = _build(recipe, job.pretrained)
     optimiser = OURS if recipe.architecture == DEFAULT else PAPERS
-    examples, checkpoint = Examples(train, job.seed), job.work / f"{out.stem}.checkpoint"
+    sources = [Examples(part, job.seed) for part in (train, load_simulated(job.simulated)) if part]
+    checkpoint = job.work / f"{out.stem}.checkpoint"
 
     def draw(rng: np.random.Generator) -> tuple[Any, ...]:
-        (picture, labels, action), mirror = examples.draw(rng), rng.random() < 0.5
+        (picture, labels, action), mirror = sources[rng.integers(len(sources))].draw(rng), rng.random() < 0.5
         return *varied(rng, picture, labels, recipe.size, mirror), MIRRORED[action] if mirror else action
 
     def loss(rng: np.random.Generator) -> Tensor:
@@ -58,7 +60,7 @@ def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequenc
         of_actions = functional.cross_entropy(actions, torch.tensor(truth))
         return of_actions if maps is None else of_actions + map_loss(maps, labels)
 
-    fit(net, loss, job.epochs * examples.per_epoch, optimiser, job.seed, checkpoint)
+    fit(net, loss, job.epochs * len(sources) * sources[0].per_epoch, optimiser, job.seed, checkpoint)
     _calibrate(net, Examples(validation), recipe.size)
     model = export_float(net, "steering", recipe.size)
     if isinstance(net, SteeringNet):

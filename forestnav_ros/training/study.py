@@ -10,6 +10,7 @@ from forestnav_ros.files import write_whole
 from forestnav_ros.training.job import Job
 from forestnav_ros.training.networks import STEERING_SIZE
 from forestnav_ros.training.results import write_card, write_results
+from forestnav_ros.training.simulated import load_simulated
 from forestnav_ros.training.splits import split
 from forestnav_ros.training.steering import DEFAULT, Recipe, load_weights, train_steering
 from forestnav_ros.training.steering_scores import score_steering
@@ -29,6 +30,7 @@ def run_study(job: Job, recipes: list[Recipe], folds: int) -> dict[str, Any]:
     fold_parts = _folds(examples, folds, job.validation)
     parts: Parts = {"train": train, "validation": validation, "test": test}
     counts = {name: Examples(part).counts for name, part in parts.items()}
+    load_simulated(job.simulated)
     for recipe in recipes:
         if recipe.start:
             load_weights(recipe.start, recipe.size)  # A wrong file must not leave a claimed folder behind.

@@ -9,9 +9,11 @@ import numpy as np
 
 from forestnav_ros.errors import InputError
 from forestnav_ros.labelling import dataset
+from forestnav_ros.labelling.classes import Label
 from forestnav_ros.replay.pictures import list_pictures, read_picture
 from forestnav_ros.steering.actions import CLASSES
-from forestnav_ros.training.photos import STRETCH, UNLABELLED, Photo, load_photos, read_scenes
+from forestnav_ros.training.photos import STRETCH, Photo, load_photos, read_scenes
+from forestnav_ros.training.simulated import SIMULATED, SimFrame, load_simulated
 from forestnav_ros.training.windows import cut, meets_rule, random_windows
 from forestnav_ros.vision.pixels import Array, Picture
 
@@ -19,7 +21,7 @@ WINDOW_HEIGHTS, WINDOW_ROWS = (0.44, 0.72), (0.14, 0.9)
 """Below the sky and above the bonnet, a window looks like a low camera's view."""
 WINDOWS_PER_EPOCH = 10
 STRETCH_M, GUARD_M = 5.0, 0.25
-NO_LABELS = np.full((1, 1), UNLABELLED, np.uint8)
+NO_LABELS = np.full((1, 1), Label.UNLABELLED, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,11 @@ class View:
     path: Path
     action: int
 
+    def read(self) -> tuple[Picture, Array]:
+        return read_picture(self.path), NO_LABELS
 
-Example = View | Photo
+
+Example = View | Photo | SimFrame
 
 
 def load_examples(folders: Sequence[Path]) -> list[Example]:
@@ -40,6 +45,8 @@ def load_examples(folders: Sequence[Path]) -> list[Example]:
 def _load(folder: Path) -> Sequence[Example]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
+    if (folder / SIMULATED).is_file():
+        return load_simulated([folder])
     if (folder / dataset.LABELS).is_file():
         views = _from_labels(folder)
     elif by_action := {child.name.upper(): child for child in folder.iterdir() if child.name.upper() in CLASSES}:
@@ -82,11 +89,12 @@ class Examples:
 
     def __init__(self, examples: Sequence[Example], seed: int = 0) -> None:
         rng = np.random.default_rng(seed)
-        self.per_epoch = sum(1 if isinstance(example, View) else WINDOWS_PER_EPOCH for example in examples)
-        self._groups: list[list[View | tuple[Photo, Array]]] = [[] for _ in CLASSES]
+        self.per_epoch = sum(WINDOWS_PER_EPOCH if isinstance(example, Photo) else 1 for example in examples)
+        self._groups: list[list[View | SimFrame | tuple[Photo, Array]]] = [[] for _ in CLASSES]
         for example in examples:
-            if isinstance(example, View):
-                self._groups[example.action].append(example)
+            if not isinstance(example, Photo):
+                if example.action is not None:
+                    self._groups[example.action].append(example)
                 continue
             windows = random_windows(rng, example, 1500, WINDOW_HEIGHTS, WINDOW_ROWS)
             for group, members in zip(self._groups, meets_rule(example, windows), strict=True):
@@ -101,15 +109,13 @@ class Examples:
         """A picture, its pixels' labels, and its action's number."""
         action = int(rng.choice(self._present))
         member = self._groups[action][rng.integers(len(self._groups[action]))]
-        if isinstance(member, View):
-            return read_picture(member.path), NO_LABELS, action
-        return *cut(member[0], rng.choice(member[1])), action
+        return *(cut(member[0], rng.choice(member[1])) if isinstance(member, tuple) else member.read()), action
 
     def cases(self, windows_each: int = 4) -> Iterator[tuple[Picture, int]]:
         """For scoring: every view, and a few windows of each action from each photograph, with the action's number."""
         for action, group in enumerate(self._groups):
             for member in group:
-                if isinstance(member, View):
-                    yield read_picture(member.path), action
-                else:
+                if isinstance(member, tuple):
                     yield from ((cut(member[0], window)[0], action) for window in member[1][:windows_each])
+                else:
+                    yield member.read()[0], action

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from forestnav_ros.training.photos import FREE, Photo
+from forestnav_ros.labelling.classes import FREE
+from forestnav_ros.training.photos import Photo
 from forestnav_ros.vision.pixels import Array, Picture
 
 Span = tuple[float, float]

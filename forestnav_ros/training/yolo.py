@@ -11,8 +11,9 @@ from typing import Any
 import cv2
 import numpy as np
 
+from forestnav_ros.labelling.classes import ROAD
 from forestnav_ros.training.job import Job
-from forestnav_ros.training.photos import ROAD, Photo, outlines
+from forestnav_ros.training.photos import Photo, outlines
 from forestnav_ros.training.windows import cut, end_windows
 
 INPUT_SIZE = (320, 256)

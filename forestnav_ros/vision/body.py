@@ -96,6 +96,11 @@ class Body:
             pose[:3, :3] = pose[:3, :3] @ FROM_OPTICAL
         return pose if pose[2, 3] >= MIN_CAMERA_HEIGHT else None
 
+    def imu_mount(self, frame: str) -> Array:
+        """From the IMU's frame to the base frame."""
+        pose = self._pose(frame)
+        return np.eye(3) if frame == self._robot.frames.base else self._imu_mount if pose is None else pose[:3, :3]
+
     def _pose(self, frame: str) -> Array | None:
         """In the base frame."""
         if frame not in self._poses:
@@ -112,8 +117,7 @@ class Body:
 
     def _lean(self, imu: Imu, now: float) -> None:
         """Tracks the attitude, and the slope as its slow average: only a jolt off the slope moves the picture."""
-        pose = self._pose(imu.frame)
-        mount = np.eye(3) if imu.frame == self._robot.frames.base else self._imu_mount if pose is None else pose[:3, :3]
+        mount = self.imu_mount(imu.frame)
         step, first = clamp(now - self._imu_time, 0, LONGEST_STEP_S), self._attitude is None
         gravity = mount @ imu.acceleration
         if imu.orientation is not None:

@@ -1,0 +1,25 @@
+"""What the pilot knows as it picks a way."""
+
+from dataclasses import dataclass
+
+from forestnav_ros.pilot.belief import Belief
+from forestnav_ros.pilot.readings import Goal, Odometry
+from forestnav_ros.vision.pixels import Array
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Points are in the base frame."""
+
+    belief: Belief
+    lines: list[Array]
+    obstacles: Array
+    hidden: Array
+    """Unseen ground so near an obstacle that it may be part of it."""
+    resolution: float
+    """Of those points."""
+    blind: float
+    """From the bumper to the nearest ground in view."""
+    goal: Goal | None
+    pose: Odometry | None
+    may_reverse: bool

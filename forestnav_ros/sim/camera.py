@@ -1,0 +1,73 @@
+"""The simulated webcam: it sets its own exposure, smears what moves, and is noisy at dusk."""
+
+import cv2
+import numpy as np
+
+from forestnav_ros.bounds import clamp
+from forestnav_ros.robot import CameraMount
+from forestnav_ros.sim.look import Look
+from forestnav_ros.sim.renderer import Renderer
+from forestnav_ros.sim.world import World
+from forestnav_ros.vision.camera import Lens
+from forestnav_ros.vision.pixels import Array, Picture
+from forestnav_ros.vision.rotations import FROM_OPTICAL, from_degrees
+
+NOON_LEVEL, DUSK_LEVEL = 112, 62
+NOON_NOISE, DUSK_NOISE = 1.5, 6.0
+SATURATION = 0.8
+DEPTH_RANGE, DEPTH_NOISE = (0.15, 8.0), 0.004
+"""The noise is in metres at one metre, and grows with the square of the distance."""
+
+
+class SimCamera:
+    """Poses are the base frame's: a position, and a rotation to the world."""
+
+    def __init__(self, world: World, look: Look, mount: CameraMount, width: int, rng: np.random.Generator) -> None:
+        size = width, width * 3 // 4
+        self.lens, self._size, self._light = Lens.from_fov(mount.fov_deg, size), size, look.light
+        self._renderer = Renderer(world, look, self.lens, size, rng)
+        self._offset = np.array([mount.forward, mount.left, mount.height])
+        self._mount = from_degrees(mount.roll_deg, mount.pitch_deg, mount.yaw_deg) @ FROM_OPTICAL
+        self._rng, self._depth_rng = rng.spawn(2)
+        self._exposure: float | None = None
+        spread = NOON_NOISE + (DUSK_NOISE - NOON_NOISE) * look.light.dusk**2
+        self._noise = rng.normal(0, spread, (2 * size[1], size[0], 3)).round().astype(np.int16)
+
+    def _draw(self, position: Array, rotation: Array, cover: bool = True) -> None:
+        self._renderer.draw(position + rotation @ self._offset, rotation @ self._mount, self._exposure or 1.0, cover)
+
+    def frame(self, position: Array, rotation: Array, turn_rates: Array, speed: float) -> Picture:
+        first = self._exposure is None
+        self._draw(position, rotation)
+        picture = self._renderer.picture()
+        error = (NOON_LEVEL + (DUSK_LEVEL - NOON_LEVEL) * self._light.dusk**3) / max(picture[::8, ::8].mean(), 1)
+        self._exposure = clamp((self._exposure or 1.0) * error ** (1 if first else 0.3), 0.4, 3.5)
+        if first:
+            return self.frame(position, rotation, turn_rates, speed)
+        picture = cv2.transform(self._smear(picture, turn_rates, speed), SATURATION * np.eye(3) + (1 - SATURATION) / 3)
+        row = self._rng.integers(len(picture))
+        return cv2.add(picture, self._noise[row : row + len(picture)], dtype=cv2.CV_8U)
+
+    def depth(self) -> Array:
+        """Of the last frame, in metres. NaN where there is no reading."""
+        true = self._renderer.depth()
+        true[(true < DEPTH_RANGE[0]) | (true > DEPTH_RANGE[1])] = np.nan
+        return np.asarray(true + DEPTH_NOISE * true**2 * self._depth_rng.standard_normal(true.shape, np.float32))
+
+    def labels(self, position: Array, rotation: Array) -> Array:
+        """The truth for training. Grass and loose leaves take the label of what they hide."""
+        self._draw(position, rotation, cover=False)
+        return self._renderer.labels()
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _smear(self, picture: Picture, turn_rates: Array, speed: float) -> Picture:
+        """By how far each third of the picture moves while the shutter is open."""
+        pixels_per_radian = self.lens.focal[0] * self._size[0] * self._light.shutter_s
+        bands = np.array_split(picture, 3)
+        for number, band in enumerate(bands):
+            down = max(0.0, float((self._mount @ (0, (number - 1) / 3 / self.lens.focal[1], 1))[2]) * -1)
+            rates = abs(turn_rates[2]), abs(turn_rates[1]) + abs(speed) * down**2 / self._offset[2]
+            bands[number] = cv2.blur(band, [1 + round(rate * pixels_per_radian) for rate in rates])
+        return np.vstack(bands)

@@ -1,0 +1,48 @@
+"""Judges a run by where the rover truly went."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from forestnav_ros.pilot.protocol import STEP
+from forestnav_ros.pilot.settings import PilotSettings
+from forestnav_ros.robot import Robot
+from forestnav_ros.sim.paths import length_of, shortest_path
+from forestnav_ros.sim.world import World
+from forestnav_ros.vision.pixels import Array
+
+REACHED_WITHIN = 4.0
+TIME_ALLOWED = 4.0
+"""Times what the shortest path takes at top speed."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reached: bool
+    distance: float
+    shortest: Array
+    """The corners of the shortest free path between the places where the legs began and ended."""
+
+
+def top_speed(robot: Robot, pilot: PilotSettings) -> float:
+    return robot.limits.speed if robot.platform == "driven" else STEP / pilot.cycle
+
+
+def _shortest(world: World, robot: Robot, places: list[Array]) -> Array:
+    """Through what must be lifted over. A leg that ends shut in counts as straight."""
+    legs = [(shortest_path(world.avoidable, a, b, robot.footprint.width / 2), a, b) for a, b in pairwise(places)]
+    return np.vstack([[a, b] if path is None else path for path, a, b in legs])
+
+
+def time_limit(world: World, robot: Robot, speed: float) -> float:
+    return TIME_ALLOWED * length_of(_shortest(world, robot, [world.home, *world.targets])) / speed
+
+
+def judge(world: World, robot: Robot, speed: float, track: Array, duration: float) -> Verdict:
+    """`track` has a row of x and y for each moment. A round trip's first leg ends where it came nearest the goal."""
+    turn = [track[np.hypot(*(track - world.goal).T).argmin()]] if world.round_trip else []
+    ends = [*turn, track[-1]]
+    shortest = _shortest(world, robot, [track[0], *ends])
+    arrived = all(np.hypot(*(end - target)) <= REACHED_WITHIN for end, target in zip(ends, world.targets, strict=True))
+    return Verdict(arrived and duration < TIME_ALLOWED * length_of(shortest) / speed, length_of(track), shortest)

@@ -1,0 +1,78 @@
+"""The ground: its height, and where trails run. Metres, with x east and y north."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from forestnav_ros.sim.noise import noise
+from forestnav_ros.vision.pixels import Array
+
+GRID, MAP_CELL = 0.5, 0.1
+BORDER = 26.0
+"""Of land beyond the outermost place of interest."""
+VERGE = 2.0
+"""How far from a trail's edge its distance is kept."""
+HILLS, MOUNDS, BUMPS = (24.0, 0.4), (3.5, 0.035), (0.5, 0.005)
+"""The width and height of each kind of unevenness."""
+
+
+@dataclass(frozen=True)
+class Trail:
+    line: Array
+    half_width: Array
+
+
+@dataclass(frozen=True)
+class Land:
+    corner: Array
+    heights: Array
+    """At every `GRID`, a row for each y."""
+    slope: Array
+    """The mean gradient."""
+    off_trail: Array
+    """At every `MAP_CELL`: the distance to the nearest trail's edge, negative on it."""
+
+    @property
+    def size(self) -> Array:
+        return np.asarray((np.array(self.heights.shape[::-1]) - 1) * GRID)
+
+    def height(self, points: Array) -> Array:
+        cells = np.clip((points - self.corner) / GRID, 0, np.array(self.heights.shape[::-1]) - 1.000001)
+        (x, y), (u, v) = np.moveaxis(cells.astype(int), -1, 0), np.moveaxis(cells % 1, -1, 0)
+        h = self.heights
+        return np.asarray(
+            (h[y, x] * (1 - u) + h[y, x + 1] * u) * (1 - v) + (h[y + 1, x] * (1 - u) + h[y + 1, x + 1] * u) * v
+        )
+
+    def cells(self, points: Array) -> tuple[Array, Array]:
+        """Their rows and columns in a map."""
+        cells = np.clip((points - self.corner) / MAP_CELL, 0, np.array(self.off_trail.shape[::-1]) - 1).astype(int)
+        return cells[..., 1], cells[..., 0]
+
+    def from_trail(self, points: Array) -> Array:
+        return np.asarray(self.off_trail[self.cells(points)])
+
+
+def make_land(rng: np.random.Generator, places: Array, slope: Array, trails: list[Trail], hills: float) -> Land:
+    """Land around `places`. `hills` scales the largest unevenness."""
+    corner = np.floor(places.min(axis=0) - BORDER)
+    columns, rows = (np.ceil(places.max(axis=0) + BORDER - corner) / GRID).astype(int) + 1
+    off_trail = np.full(
+        (round((rows - 1) * GRID / MAP_CELL), round((columns - 1) * GRID / MAP_CELL)), VERGE, np.float32
+    )
+    for trail in trails:
+        _carve(off_trail, (trail.line - corner) / MAP_CELL, trail.half_width)
+    rough = np.clip(cv2.resize(off_trail, (columns, rows)) + 0.8, 0.3, 1)
+    heights = np.indices((rows, columns))[::-1].T.dot(slope).T * GRID
+    for (width, height), share in ((HILLS, hills), (MOUNDS, 1), (BUMPS, rough)):
+        heights = heights + share * height * noise(rng, (columns, rows), width / GRID)
+    return Land(corner, heights - heights.min(), slope, off_trail)
+
+
+def _carve(off_trail: Array, line: Array, half_widths: Array) -> None:
+    reach = round((VERGE + half_widths.max()) / MAP_CELL)
+    steps = np.arange(-reach, reach + 1) + 0.5
+    for (x, y), half_width in zip(line, half_widths, strict=True):
+        window = off_trail[int(y) - reach : int(y) + reach + 1, int(x) - reach : int(x) + reach + 1]
+        np.minimum(window, np.hypot(steps - x % 1, steps[:, None] - y % 1) * MAP_CELL - half_width, out=window)

@@ -1,0 +1,67 @@
+"""A rover in a world: velocity commands in, sensor readings out."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from forestnav_ros.robot import Robot
+from forestnav_ros.sim.camera import SimCamera
+from forestnav_ros.sim.look import Look, make_look
+from forestnav_ros.sim.physics import STEP_S, Physics
+from forestnav_ros.sim.scenarios import make_world, stream
+from forestnav_ros.sim.sensors import Encoders, Inertial, Receiver
+from forestnav_ros.sim.settings import FRAME_WIDTH
+from forestnav_ros.vision.pixels import Picture
+
+TICKS_PER_S = 20
+FRAME_RATES = {"driven": 10, "pushed": 4}
+EPOCH = 1_800_000_000
+"""The stamp of a run's start, in messages."""
+BASE_TIMEOUT_S = 0.4
+"""The motors stop when no command has come for this long, as a real base must."""
+
+
+class Simulator:
+    def __init__(
+        self, scenario: str, seed: int, robot: Robot, width: int = FRAME_WIDTH, look: Look | None = None
+    ) -> None:
+        self.world, self.robot = make_world(scenario, seed), robot
+        self.physics, self.ticks = Physics(self.world, robot), 0
+        self._width, self._look = width, look
+        self._look_rng, encoders, inertial, receiver, self.rng = stream(scenario, seed, "simulator").spawn(5)
+        self._encoders, self._inertial = Encoders(robot, encoders), Inertial(robot, inertial)
+        self._receiver = Receiver(receiver)
+        self._wheel_speeds, self._commanded = (0.0, 0.0), -math.inf
+
+    @property
+    def time(self) -> float:
+        return self.ticks / TICKS_PER_S
+
+    @cached_property
+    def camera(self) -> SimCamera:
+        look = self._look or make_look(self._look_rng)
+        return SimCamera(self.world, look, self.robot.camera, self._width, self._look_rng)
+
+    def command(self, speed: float, turn_rate: float) -> None:
+        """One that is not a number stops the motors."""
+        wheels = self.robot.wheels
+        left, right = (speed + np.array([-0.5, 0.5]) * turn_rate * wheels.track) / (wheels.diameter / 2)
+        self._wheel_speeds = (left, right) if math.isfinite(left + right) else (0.0, 0.0)
+        self._commanded = self.time
+
+    def tick(self) -> list[object]:
+        """Moves time on, and returns the readings of every sensor but the camera."""
+        physics, heeded = self.physics, self.time - self._commanded < BASE_TIMEOUT_S - 1e-6
+        physics.step(self._wheel_speeds if heeded else (0.0, 0.0), round(1 / TICKS_PER_S / STEP_S))
+        fix = [] if self.ticks % TICKS_PER_S else [self._receiver.read(physics.position, self.time)]
+        self.ticks += 1
+        return [*self._encoders.read(physics.wheels), self._inertial.read(physics.rotation, physics.inertial), *fix]
+
+    def frame(self) -> Picture:
+        physics = self.physics
+        return self.camera.frame(physics.position, physics.rotation, physics.inertial[0], physics.speed)
+
+    def close(self) -> None:
+        if "camera" in vars(self):
+            self.camera.close()

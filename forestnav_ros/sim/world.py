@@ -1,0 +1,52 @@
+"""A world: the truth that the simulator runs on and that a trial is judged by. The stack never sees it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forestnav_ros.pilot.readings import Odometry
+from forestnav_ros.route.geo import LocalFrame
+from forestnav_ros.route.route import Point, Route
+from forestnav_ros.sim.land import Land, Trail
+from forestnav_ros.sim.obstacles import Obstacles
+from forestnav_ros.vision.pixels import Array
+
+GLOBE = LocalFrame(50.936648, -1.401220)
+"""Every world's origin is where the steering paper's trail begins."""
+
+
+@dataclass(frozen=True)
+class World:
+    land: Land
+    trails: list[Trail]
+    obstacles: Obstacles
+    start: Odometry
+    goal: Array
+    round_trip: bool
+    corridor: float
+    """How far from the straight line between the waypoints the rover may go."""
+    barriers: int = 0
+    """So many of the last obstacles have no way round."""
+
+    @property
+    def home(self) -> Array:
+        return np.array([self.start.x, self.start.y])
+
+    @property
+    def targets(self) -> list[Array]:
+        """The end of each leg."""
+        return [self.goal, self.home] if self.round_trip else [self.goal]
+
+    @property
+    def avoidable(self) -> Obstacles:
+        return self.obstacles[: len(self.obstacles) - self.barriers]
+
+    def mission(self) -> dict[str, object]:
+        """The parameters that go with the route."""
+        return {"waypoint_manager.round_trip": self.round_trip, "waypoint_manager.corridor": self.corridor}
+
+    def route(self) -> Route:
+        start, goal = (GLOBE.to_degrees(*place) for place in (self.home, self.goal))
+        return Route(
+            ((Point(float(start[0]), float(start[1]), "start"), Point(float(goal[0]), float(goal[1]), "goal")),)
+        )
