@@ -43,7 +43,14 @@ def recolour(rng: np.random.Generator, picture: Picture) -> Picture:
     return cv2.LUT(cv2.transform(picture, mix), np.clip(curve, 0, 255).astype(np.uint8))
 
 
-CHANCES = ((recolour, 0.8), (shadow, 0.2), (glare, 0.12), (blur, 0.15), (dusk, 0.1))
+def soften(rng: np.random.Generator, picture: Picture) -> Picture:
+    """A cheap lens: out of focus, and veiled."""
+    kept = rng.uniform(0.6, 1)
+    blurred = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 0.9))
+    return cv2.convertScaleAbs(blurred, alpha=kept, beta=(1 - kept) * rng.uniform(60, 150))
+
+
+CHANCES = ((recolour, 0.8), (shadow, 0.2), (glare, 0.12), (blur, 0.15), (soften, 0.2), (dusk, 0.1))
 
 
 def augment(rng: np.random.Generator, picture: Picture) -> Picture:

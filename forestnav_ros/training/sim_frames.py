@@ -98,7 +98,7 @@ def _one_world(source: Source, folder: Path, seed: int) -> list[dict[str, str]]:
 
 
 def _other_mount(rng: np.random.Generator) -> CameraMount:
-    return CameraMount(height=rng.uniform(0.13, 0.32), pitch_deg=rng.uniform(-1, 12), fov_deg=rng.uniform(42, 70))
+    return CameraMount(height=rng.uniform(0.13, 0.32), pitch_deg=rng.uniform(-1, 18), fov_deg=rng.uniform(42, 70))
 
 
 def _posed(world: World, look: Look, mount: CameraMount, rng: np.random.Generator) -> Iterator[Shot]:

@@ -20,6 +20,8 @@ PLAIN_SHARE = 0.3
 """Of the worlds, which keep all their generated surfaces."""
 SWAPPED_SHARE = 0.65
 """Of the surfaces in the others."""
+FINE_SHARE = 0.3
+"""Of those others, whose ground is needles and moss and not broad leaves."""
 PLANTS = (Label.LOW_VEGETATION, Label.HIGH_VEGETATION)
 CUTS = {
     "trail": (ROAD, (192, 80)),
@@ -29,8 +31,8 @@ CUTS = {
 }
 """The labels that a piece of a photograph must have to stand for each, and its size."""
 SOURCES = {
-    Surface.LITTER: ("floor",),
-    Surface.TURF: ("floor", "turf"),
+    Surface.LITTER: ("floor", "real floor"),
+    Surface.TURF: ("floor", "real floor", "turf"),
     Surface.TRAIL: ("trail", "soil"),
     Surface.BARK: ("bark",),
     Surface.OTHER_BARK: ("bark",),
@@ -58,7 +60,7 @@ class Wardrobe:
 
     def _add_texture(self, picture: Picture, kind: str) -> None:
         if "panorama" in kind:
-            self._add("floor", _floor_of(picture))
+            self._add("real floor", _floor_of(picture))
             horizon, quarter = len(picture) // 2, picture.shape[1] // 4
             for left in range(0, 3 * quarter, quarter // 2):
                 self._add("vista", picture[horizon * 2 // 3 : horizon, left : left + quarter])
@@ -70,13 +72,14 @@ class Wardrobe:
             return make_look(rng, variety=1.3)
         look = make_look(rng, variety=2.0)
         surfaces = {s: self._swap(rng, look.surfaces[s], SOURCES.get(s, ()), SQUARE) for s in Surface}
+        fine = rng.random() < FINE_SHARE
         return replace(
             look,
             surfaces=surfaces,
             backdrop=self._swap(rng, look.backdrop, ("backdrop", "vista"), BACKDROP),
-            ground_scale=rng.uniform(0.6, 2.4),
+            ground_scale=rng.uniform(0.3, 0.9) if fine else rng.uniform(0.9, 3.0),
             grass=look.grass * math.exp(rng.normal(0.3, 0.9)),
-            leaves=look.leaves * math.exp(rng.normal(0.3, 0.8)),
+            leaves=look.leaves * (not fine) * math.exp(rng.normal(0.3, 0.8)),
         )
 
     def _swap(self, rng: np.random.Generator, generated: Array, roles: Sequence[str], size: Size) -> Array:
