@@ -11,6 +11,7 @@ NOT_INSTALLED = ("models/yolov8n-seg", "launch/__pycache__")  # The YOLOv8 model
 
 RUNTIME = [
     "ai-edge-litert>=2.3",
+    "hmmlearn>=0.3.3",
     "jinja2>=3.1",
     "lz4>=4",
     "mcap>=1.6",
@@ -22,6 +23,7 @@ RUNTIME = [
     "pyyaml>=6",
     "rich>=13",
     "rosbags>=0.11,<0.12",
+    "scikit-learn>=1.4",
     "scipy>=1.11",
     "typer>=0.16",
     "zstandard>=0.22",

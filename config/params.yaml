@@ -66,6 +66,11 @@
     # A YOLOv8-seg .tflite export to take the road mask from instead.
     yolo_model: ""
 
+/**/terrain_feel:
+  ros__parameters:
+    # From `forestnav terrain fit`. With none, the ground gets a cost but no name.
+    model: ""
+
 /**/waypoint_manager:
   ros__parameters:
     # A GPX, KML, GeoJSON, QGroundControl, Nav2 YAML or CSV file.

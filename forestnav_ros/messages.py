@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.route.readings import NO_FIX, Fix
 from forestnav_ros.steering.actions import Action
+from forestnav_ros.terrain.feel.joints import WheelJoints
+from forestnav_ros.terrain.felt import Felt
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array
@@ -98,18 +101,44 @@ def read_goal(message: Any) -> Goal:
     return Goal(position.x, position.y, math.sqrt(abs(covariance[[0, 7]]).max()))
 
 
+def read_felt(array: Any) -> Felt | None:
+    """None for one that this version does not know, or whose figures are not valid."""
+    try:
+        (status,) = array.status
+        values = {pair.key: pair.value for pair in status.values}
+        confidence, cost, since = (float(values[name]) for name in ("confidence", "cost", "since"))
+    except (KeyError, ValueError):
+        return None
+    valid = 0 <= confidence <= 1 and 0 <= cost <= 1 and math.isfinite(since)
+    return Felt(status.name, confidence, cost, status.message == "moving", since) if valid else None
+
+
+def read_joints(joints: Any) -> WheelJoints | None:
+    """Each figure is a mean over that side's wheels. None unless both sides have a wheel."""
+    left, right = _sides(tuple(joints.name))
+    if not (left and right):
+        return None
+
+    def means(values: Any) -> tuple[float, float]:
+        if len(values) != len(joints.name):
+            return math.nan, math.nan
+        return float(sum(values[n] for n in left)) / len(left), float(sum(values[n] for n in right)) / len(right)
+
+    currents = means(joints.effort)
+    return WheelJoints(means(joints.position), means(joints.velocity), None if math.isnan(sum(currents)) else currents)
+
+
 def read_wheels(joints: Any) -> tuple[float, ...] | None:
-    """The left and right angles, then speeds, each a mean over that side's wheels and NaN if it is not given."""
-    names = [name.lower() for name in joints.name]
+    """The left and right angles, then speeds."""
+    return (*wheels.angles, *wheels.rates) if (wheels := read_joints(joints)) else None
+
+
+@lru_cache(maxsize=16)
+def _sides(joints: tuple[str, ...]) -> list[list[int]]:
+    """Which of the joints are left wheels, and which right."""
+    names = [name.lower() for name in joints]
     rolling = [n for n, name in enumerate(names) if "wheel" in name and not re.search("caster|steer", name)]
-    sides = [
+    return [
         [n for n in rolling or range(len(names)) if re.search(f"{side}|(^|_)[frbm]?{side[0]}(_|$)", names[n])]
         for side in ("left", "right")
     ]
-    if not all(sides):
-        return None
-    return tuple(
-        sum(values[n] for n in side) / len(side) if len(values) == len(names) else math.nan
-        for values in (joints.position, joints.velocity)
-        for side in sides
-    )

@@ -11,6 +11,8 @@ import numpy as np
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.stock.urdf import LEFT_JOINT, RIGHT_JOINT
+from forestnav_ros.terrain.feel.joints import WheelJoints as WheelJoints
+from forestnav_ros.terrain.felt import Felt
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array, Picture, Size
@@ -22,16 +24,6 @@ NO_FIX, FIX, SERVICE_GPS = -1, 0, 1
 COVARIANCE_UNKNOWN, COVARIANCE_DIAGONAL = 0, 2
 Health = tuple[bytes, str, dict[str, object]]
 """Level, message and figures."""
-
-
-@dataclass(frozen=True)
-class WheelJoints:
-    """Left, then right."""
-
-    angles: tuple[float, float]
-    rates: tuple[float, float]
-    currents: tuple[float, float] | None = None
-    """Of the motors, in amperes."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +151,14 @@ class Outgoing:
         level, reason, figures = decision_health(made)
         figures |= {"cycle": made.cycle, "frame": "" if frame_stamp is None else f"{frame_stamp:.6f}"}
         status = self.status(str(made.action), (level, reason, figures))
+        return self._new("diagnostic_msgs/DiagnosticArray", header=header, status=[status])
+
+    def felt(self, felt: Felt, header: Any) -> Any:
+        """One status, whose name is the terrain. The header's stamp is the end of the stretch that it describes."""
+        figures: dict[str, object] = {
+            name: repr(float(getattr(felt, name))) for name in ("confidence", "cost", "since")
+        }
+        status = self.status(felt.terrain, (OK, "moving" if felt.moving else "held", figures))
         return self._new("diagnostic_msgs/DiagnosticArray", header=header, status=[status])
 
     def _values(self, figures: Mapping[str, object]) -> list[Any]:

@@ -13,6 +13,7 @@ from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.settings import Settings, read_yaml
 from forestnav_ros.sim.settings import SimulatorSettings
 from forestnav_ros.steering.settings import SteeringSettings
+from forestnav_ros.terrain.feel.settings import FeelSettings
 
 
 class Parameters(Settings):
@@ -23,6 +24,7 @@ class Parameters(Settings):
     recorder: RecorderSettings = RecorderSettings()
     steering_classifier: SteeringSettings = SteeringSettings()
     road_centre: RoadSettings = RoadSettings()
+    terrain_feel: FeelSettings = FeelSettings()
     waypoint_manager: RouteSettings = RouteSettings()
     pilot: PilotSettings = PilotSettings()
     indicator: RingSettings = RingSettings()

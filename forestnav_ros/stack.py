@@ -13,6 +13,8 @@ from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
 from forestnav_ros.route.route import Route
 from forestnav_ros.steering.classifier import Steering
+from forestnav_ros.terrain.feel.joints import WheelJoints
+from forestnav_ros.terrain.felt import Felt
 from forestnav_ros.vision.body import Body, Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.health import CameraHealth
@@ -40,15 +42,19 @@ class Stack:
         if route:
             parameters = parameters.changed({"pilot.needs_goal": True})
         self.body, self.pilot = Body(robot), Pilot(robot, parameters.pilot)
+        self.feel = parameters.terrain_feel.load(robot)
+        self.felt: Felt | None = None
         self._health, self._lap = CameraHealth(), lap
 
     def feed(self, reading: object, now: float) -> None:
         """Any reading but a frame."""
+        if felt := self.feel.feed(reading, now):
+            self.felt = felt
         if isinstance(reading, Lens | Transform | Imu):
             self.body.feed(reading, now)
         if self.manager:
             self.manager.feed(reading, now)
-        if not isinstance(reading, Lens | Fix | FusedFix | FusedHeading):
+        if not isinstance(reading, Lens | Fix | FusedFix | FusedHeading | WheelJoints):
             self.pilot.feed(reading, now)
 
     def guide(self, now: float) -> None:

@@ -31,7 +31,9 @@ CAMERA_INFO = Topic("camera/camera_info", "sensor_msgs/CameraInfo", Qos.NEWEST, 
 TF_STATIC = Topic("/tf_static", "tf2_msgs/TFMessage", Qos.LATCHED, "once", "Wins over the profile's mounts.")
 IMU = Topic("imu/data", "sensor_msgs/Imu", Qos.SENSOR, "≥ 10 Hz", "For tilt, and to steady the ground projection.")
 ODOMETRY = Topic("odom", "nav_msgs/Odometry", Qos.SENSOR, "≥ 5 Hz", "Moves the ground grid; shows being stuck.")
-JOINTS = Topic("joint_states", "sensor_msgs/JointState", Qos.SENSOR, "50 Hz", "The wheels' angles and speeds.")
+JOINTS = Topic(
+    "joint_states", "sensor_msgs/JointState", Qos.SENSOR, "50 Hz", "The wheels' angles, speeds and currents."
+)
 TF = Topic("/tf", "tf2_msgs/TFMessage", Qos.RELIABLE, "50 Hz", "From the encoders with publish_tf, and in replay.")
 GPS = Topic("gps/fix", "sensor_msgs/NavSatFix", Qos.SENSOR, "any", "For routes, and recorded.")
 FUSED_FIX = Topic("gps/filtered", "sensor_msgs/NavSatFix", Qos.SENSOR, "≥ 2 Hz", "robot_localization's position.")
@@ -50,6 +52,13 @@ ROAD_OFFSET = Topic("road/offset", "geometry_msgs/PoseStamped", Qos.RELIABLE, FR
 ROAD_MASK = Topic("road/mask", "sensor_msgs/Image", Qos.NEWEST, FRAME, "mono8, at the frame's size.")
 GROUND_SEEN = Topic("ground/seen", "nav_msgs/OccupancyGrid", Qos.RELIABLE, FRAME, "Free and blocked in this frame.")
 GROUND_GRID = Topic("ground/grid", "nav_msgs/OccupancyGrid", Qos.RELIABLE, "1 Hz", "Remembered, with odometry.")
+TERRAIN_FELT = Topic(
+    "terrain/felt",
+    "diagnostic_msgs/DiagnosticArray",
+    Qos.RELIABLE,
+    "4 Hz",
+    "The ground under the wheels, and its cost.",
+)
 ROUTE = Topic("route/path", "nav_msgs/Path", Qos.RELIABLE, "1 Hz", "The route ahead, in the base frame.")
 POSITION = Topic("route/position", "sensor_msgs/NavSatFix", Qos.RELIABLE, "1 Hz", "Where the rover believes it is.")
 DECISION = Topic("pilot/decision", "diagnostic_msgs/DiagnosticArray", Qos.RELIABLE, "≥ 10 Hz", "Action and reason.")

@@ -26,6 +26,7 @@ NODES = {
     "simulator",
     "steering_classifier",
     "road_centre",
+    "terrain_feel",
     "waypoint_manager",
     "pilot",
     "indicator",

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from forestnav_ros import __version__
-from forestnav_ros.cli import calibrate, doctor, inspect, label, predict, replay, route, run, train, trial
+from forestnav_ros.cli import calibrate, doctor, inspect, label, predict, replay, route, run, terrain, train, trial
 from forestnav_ros.errors import ForestnavError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, add_completion=False)
@@ -25,6 +25,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(train.app, name="train")
+app.add_typer(terrain.app, name="terrain")
 app.add_typer(calibrate.app, name="calibrate")
 
 

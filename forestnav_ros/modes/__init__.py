@@ -70,8 +70,9 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
             Program("rviz2", "rviz2", result.clock, arguments=("-d", layout), on_exit=OnExit.CARRY_ON)
         )
     # A mistake in the profile or a model is reported here, once, and not by nodes that start again and again.
-    load_robot(result.robot)
+    robot = load_robot(result.robot)
     if "steering_classifier" in result.nodes:
         result.parameters.steering_classifier.load()
         result.parameters.road_centre.load()
+        result.parameters.terrain_feel.load(robot)
     return result

@@ -17,7 +17,7 @@ from forestnav_ros.route.files import read_route
 from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.stock.program import Program
 
-PERCEPTION = ("camera", "steering_classifier", "road_centre")
+PERCEPTION = ("camera", "steering_classifier", "road_centre", "terrain_feel")
 
 
 @dataclass(frozen=True)

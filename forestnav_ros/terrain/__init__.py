@@ -1,0 +1,1 @@
+"""Terrain: learned by feel, then recognised by sight."""
