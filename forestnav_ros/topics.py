@@ -51,6 +51,7 @@ ROAD_CENTRE = Topic("road/centre_line", "nav_msgs/Path", Qos.RELIABLE, FRAME, "T
 ROAD_OFFSET = Topic("road/offset", "geometry_msgs/PoseStamped", Qos.RELIABLE, FRAME, "Its offset and heading error.")
 ROAD_MASK = Topic("road/mask", "sensor_msgs/Image", Qos.NEWEST, FRAME, "mono8, at the frame's size.")
 GROUND_SEEN = Topic("ground/seen", "nav_msgs/OccupancyGrid", Qos.RELIABLE, FRAME, "Free and blocked in this frame.")
+TERRAIN_COST = Topic("terrain/cost", "nav_msgs/OccupancyGrid", Qos.RELIABLE, FRAME, "0 for easy ground, to 100.")
 GROUND_GRID = Topic("ground/grid", "nav_msgs/OccupancyGrid", Qos.RELIABLE, "1 Hz", "Remembered, with odometry.")
 TERRAIN_FELT = Topic(
     "terrain/felt",

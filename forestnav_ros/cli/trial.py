@@ -20,7 +20,7 @@ class Method(StrEnum):
 
 
 def trial(
-    scenario: Annotated[str, Argument(help="trail, blocked-trail, short-trail, site-a or site-b.")],
+    scenario: Annotated[str, Argument(help="trail, blocked-trail, short-trail, site-a, site-b or patchwork.")],
     out: o.Out,
     seeds: Seeds = "0",
     pushed: Annotated[

@@ -15,7 +15,7 @@ from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.outgoing import Health
 from forestnav_ros.pilot.pilot import Pilot
-from forestnav_ros.pilot.readings import Decision, EmergencyStop, Goal, Joystick, SpeedLimit, State
+from forestnav_ros.pilot.readings import Decision, EmergencyStop, Goal, Joystick, SpeedLimit, State, TerrainCost
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.topics import Qos, Topic
@@ -40,6 +40,7 @@ class PilotNode(ForestnavNode):
         self._hear(topics.IMU, messages.read_imu)
         self._hear(topics.GOAL, self._read_goal)
         self._hear(topics.SPEED_LIMIT, lambda limit: SpeedLimit(limit.speed_limit, limit.percentage))
+        self.subscribe(topics.TERRAIN_COST, self._on_cost)
         self._hear(topics.JOY, lambda joy: Joystick(tuple(joy.axes), tuple(joy.buttons)))
         for qos in (Qos.SENSOR, Qos.RELIABLE):  # No one QoS hears every publisher without loss.
             self.subscribe(replace(topics.EMERGENCY_STOP, qos=qos), self._on_stop)
@@ -72,6 +73,9 @@ class PilotNode(ForestnavNode):
             self.get_logger().error(f"a goal must be in {self.robot.frames.base}", throttle_duration_sec=5)
             return Goal(math.nan, math.nan)
         return messages.read_goal(message)
+
+    def _on_cost(self, message: Any) -> None:
+        self._pilot.feed(TerrainCost(convert.read_grid(message)), self.now(), messages.stamp_of(message))
 
     def _on_transforms(self, message: Any) -> None:
         for transform in messages.read_transforms(message):

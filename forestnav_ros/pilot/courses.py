@@ -20,13 +20,20 @@ def course_costs(
 ) -> Array:
     """In metres; infinite for a heading that is not free for `needed` metres, or that there is no room to turn to."""
     solid = np.vstack([around.obstacles, around.hidden])
-    costs = detour_costs(solid, around.resolution, target, headings, footprint, margin)
+    costs = detour_costs(solid, around.costly, around.resolution, target, headings, footprint, margin)
     costs -= FOR_THE_CLASSIFIER * np.sign(headings) * (around.belief.of(Action.TL) - around.belief.of(Action.TR))
     near = solid[np.hypot(*solid.T) < needed + footprint.length + footprint.width]
     costs[free_on_headings(headings, near, footprint, margin) < needed] = np.inf
     if not room_to_turn(np.pi, around.obstacles, footprint):
         costs[[not room_to_turn(heading, around.obstacles, footprint) for heading in headings]] = np.inf
     return costs
+
+
+def cost_ahead(around: Surroundings, footprint: Footprint, within: float) -> float:
+    """The mean cost of the ground from under the rover to so far past its bumper."""
+    (x, y, cost), half_length = around.costly.T, footprint.length / 2
+    under = (x > -half_length) & (x < half_length + within) & (np.abs(y) < footprint.width / 2)
+    return min(float(cost[under].sum()) * around.resolution**2 / footprint.width / (footprint.length + within), 1)
 
 
 def sees_an_obstacle(around: Surroundings, footprint: Footprint) -> bool:

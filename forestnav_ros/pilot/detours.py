@@ -19,10 +19,12 @@ HALF = 30
 SIDE = 2 * HALF + 1
 FINER = 2
 """Clearance is measured on the obstacles' own cells, and ways are found on every second one."""
-COMFORT = 0.2
+COMFORT = 0.25
 """Room beyond the margin that is worth a detour."""
 TIGHT, BLOCKED = 3.0, 40.0
 """What a metre costs at the margin, and through an obstacle."""
+WORST_GROUND = 8.0
+"""What the worst ground adds to that."""
 STRAIGHTS = np.arange(1, 33)
 """In cells: how far the rover may keep to its first heading."""
 FOR_STRAIGHT = 0.05
@@ -37,11 +39,16 @@ def is_in_the_way(obstacles: Array, target: Array, footprint: Footprint, margin:
 
 
 def detour_costs(
-    obstacles: Array, cell: float, target: Array, headings: Array, footprint: Footprint, margin: float
+    obstacles: Array, costly: Array, cell: float, target: Array, headings: Array, footprint: Footprint, margin: float
 ) -> Array:
     # The grid faces the target, so that its own axes favour neither side.
     facing, distance = Odometry(0, 0, math.atan2(target[1], target[0])), math.hypot(*target)
     prices = _prices(facing.to_base(obstacles) / cell, cell, footprint.width / 2 + margin)
+    if len(costly):
+        under_the_rover = (round(footprint.width / cell) | 1,) * 2
+        prices += WORST_GROUND * cv2.blur(
+            cv2.dilate(_drawn(facing.to_base(costly[:, :2]) / cell, costly[:, 2]), np.ones((2, 2))), under_the_rover
+        )
     to_go = _to_go(prices[::FINER, ::FINER], distance / cell / FINER) * cell * FINER
 
     turned = (headings - facing.yaw)[:, None]
@@ -52,12 +59,17 @@ def detour_costs(
     return np.asarray(totals[:, STRAIGHTS * cell >= least].min(axis=1))
 
 
-def _prices(obstacles: Array, cell: float, least_room: float) -> Array:
+def _drawn(points: Array, values: Array) -> Array:
+    """On the finer grid."""
     side = FINER * (SIDE - 1) + 1
-    cells = (obstacles + side / 2).astype(int)
-    x, y = cells[((cells >= 0) & (cells < side)).all(axis=1)].T
-    free = np.ones((side, side), np.uint8)
-    free[y, x] = 0
+    cells, picture = (points + side / 2).astype(int), np.zeros((side, side), np.float32)
+    inside = ((cells >= 0) & (cells < side)).all(axis=1)
+    picture[cells[inside, 1], cells[inside, 0]] = values[inside]
+    return picture
+
+
+def _prices(obstacles: Array, cell: float, least_room: float) -> Array:
+    free = (_drawn(obstacles, np.ones(len(obstacles))) == 0).view(np.uint8)
     spare = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_5) * cell - least_room
     prices = (
         1 + (TIGHT - 1) * np.clip(1 - spare / COMFORT, 0, 1) ** 2 + BLOCKED * np.clip(-spare / least_room * 3, 0, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.arcs import free_on_arc, room_to_turn
 from forestnav_ros.pilot.belief import blend
-from forestnav_ros.pilot.courses import course_costs, sees_an_obstacle
+from forestnav_ros.pilot.courses import cost_ahead, course_costs, sees_an_obstacle
 from forestnav_ros.pilot.detours import is_in_the_way
 from forestnav_ros.pilot.guidance import Aim, Guidance
 from forestnav_ros.pilot.readings import Decision, State
@@ -25,10 +25,10 @@ PLANNING_SIGHT = 40
 """In cells."""
 TURNING_COST, CHANGE_OF_MIND_COST = 0.1, 0.15
 """In metres, for the square of the turn in radians, and for each radian from the last course."""
-AVOIDING_SPEED = 0.5
+AVOIDING_SPEED, ON_WORST_GROUND = 0.5, 0.4
 SLOWEST = 0.2
 UNSURE, SURE = 0.4, 0.85
-TIME_TO_OBSTACLE_S = 2.5
+TIME_TO_OBSTACLE_S, TIME_TO_BAD_GROUND_S = 2.5, 1.0
 ALARM_LAG = 3
 """In smoothing times: how long the classifier may go on about an obstacle that has left the view."""
 FULL_TURN = 1.25 * math.tau
@@ -63,6 +63,8 @@ class Driving:
         sight = PLANNING_SIGHT * around.resolution
         if explained or is_in_the_way(around.obstacles, aim.far, footprint, margin, sight):
             return self._avoid(around, aim, step)
+        if is_in_the_way(around.costly[:, :2], aim.far, footprint, margin, 1.5 * sight):
+            return self._avoid(around, aim, step, "choosing the easier ground")
         if abs(aim.bearing) > (FACING if self._turning else SPIN_TO_AIM) and self._detour <= 0:
             if not room_to_turn(aim.bearing, around.obstacles, footprint):
                 return self._avoid(around, aim, step)
@@ -78,7 +80,9 @@ class Driving:
         """An obstacle that fills the picture is marked where the view begins, however near it is."""
         return max(self._settings.clearance, around.blind)
 
-    def _avoid(self, around: Surroundings, aim: Aim, step: float) -> Decision:
+    def _avoid(
+        self, around: Surroundings, aim: Aim, step: float, reason: str = "steering round blocked ground"
+    ) -> Decision:
         """Takes the best way round what the ground grid holds."""
         needed = self._needed(around) * (1.2 if self._spinning else 1)
         costs = course_costs(around, aim.far, HEADINGS, needed, self._robot.footprint, self._settings.margin)
@@ -86,7 +90,7 @@ class Driving:
         if np.isinf(costs).all():
             return self._spin(around, step, Action.GB, NO_GAP)
         self._course = course = float(HEADINGS[costs.argmin()])
-        wanted = Decision(State.AVOID, around.belief.action, "steering round blocked ground", self._robot.limits.speed)
+        wanted = Decision(State.AVOID, around.belief.action, reason, self._robot.limits.speed)
         if abs(course) <= (FACING if self._turning else SPIN_TO_DETOUR):
             for curvature in (
                 (3 * course * self._sharpest, 0.0) if abs(course) <= FACING else (3 * course * self._sharpest,)
@@ -118,7 +122,9 @@ class Driving:
         length = free_on_arc(curvature, solid, self._robot.footprint, self._settings.margin)
         if length < self._needed(around) - 1e-3:
             return None
-        speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S)
+        top = self._robot.limits.speed
+        cost = cost_ahead(around, self._robot.footprint, top * TIME_TO_BAD_GROUND_S)
+        speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S, top * (1 - (1 - ON_WORST_GROUND) * cost))
         self._curvature, self._spinning, self._turning = curvature, False, False
         self._spun, self._detour = max(0, self._spun - math.tau * speed * step), self._detour - speed * step
         return replace(wanted, speed=speed, turn_rate=speed * curvature)

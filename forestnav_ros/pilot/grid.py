@@ -5,12 +5,16 @@ import numpy as np
 
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.road.ground import BLOCKED, FREE, UNKNOWN, Patch
-from forestnav_ros.vision.pixels import Array
+from forestnav_ros.vision.pixels import Array, size_of
 
 CELLS = 120
 # A cell long seen free is blocked by its second sighting as blocked, and cleared by four as free.
 FOR_FREE, FOR_BLOCKED, LEAST, MOST = -1, 2, -2, 4
 BEHIND = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
+ORDINARY = 30
+"""Ground that costs no more than this is not worth a detour, or slowing for."""
+NEW_COST = 0.4
+"""The weight of a new sighting against the remembered cost."""
 
 
 class GroundGrid:
@@ -18,8 +22,8 @@ class GroundGrid:
         self.clear()
 
     def clear(self) -> None:
-        self._evidence = np.zeros((CELLS, CELLS), np.int8)
-        self._seen = np.zeros((CELLS, CELLS), bool)
+        self._layers = np.zeros((3, CELLS, CELLS), np.int8)
+        self._evidence, self._seen, self._cost = self._layers
         self._corner, self._resolution = np.zeros(2, int), 1.0
 
     def add(self, patch: Patch, pose: Odometry) -> None:
@@ -28,38 +32,56 @@ class GroundGrid:
             self.clear()
             self._resolution = patch.resolution
         self._centre_on(pose)
-        change = np.zeros_like(self._evidence)
-        for chosen, amount in ((patch.cells == FREE, FOR_FREE), (patch.cells == BLOCKED, FOR_BLOCKED)):
-            cells = np.floor(pose.to_world(patch.centres(chosen)) / self._resolution) - self._corner
-            x, y = cells[((cells >= 0) & (cells < CELLS)).all(axis=1)].astype(int).T
-            change[y, x] = amount
-        self._evidence = np.clip(self._evidence + change, LEAST, MOST)
+        change = FOR_FREE * (self._laid(patch, pose) == FREE).view(np.int8)
+        # A blocked cell stands alone, and could fall between the cells that are looked up.
+        cells = np.floor(pose.to_world(patch.centres(patch.cells == BLOCKED)) / self._resolution) - self._corner
+        x, y = cells[((cells >= 0) & (cells < CELLS)).all(axis=1)].astype(int).T
+        change[y, x] = FOR_BLOCKED
+        self._evidence[:] = np.minimum(np.maximum(self._evidence + change, LEAST), MOST)
         self._seen |= change != 0
 
+    def add_cost(self, patch: Patch, pose: Odometry) -> None:
+        if patch.cells.size:
+            known = (new := self._laid(patch, pose)) >= 0
+            self._cost[known] += (NEW_COST * (np.minimum(new[known], BLOCKED) - self._cost[known])).astype(np.int8)
+
     def as_patch(self) -> Patch:
-        """In the odometry's frame."""
-        cells = np.where(self._evidence > 0, BLOCKED, np.where(self._seen, FREE, UNKNOWN)).astype(np.int8)
+        """In the odometry's frame. Free ground has its cost, up to 99."""
+        free = np.where(self._seen | self._cost, np.minimum(self._cost, BLOCKED - 1), UNKNOWN)
         x, y = (self._corner * self._resolution).tolist()
-        return Patch(cells, (x, y), self._resolution)
+        return Patch(np.where(self._evidence > 0, BLOCKED, free).astype(np.int8), (x, y), self._resolution)
 
     def obstacles(self, pose: Odometry) -> tuple[Array, Array]:
         """In the base frame: the blocked cells, and the rim of the unseen ground that may hide more of them."""
-        blocked = (self._evidence > 0).view(np.uint8)
-        hidden = (cv2.dilate(blocked, BEHIND) & ~self._seen).astype(np.uint8)
-        rim = hidden - cv2.erode(hidden, np.ones((3, 3), np.uint8))
+        blocked = self._evidence > 0
+        hidden = (cv2.dilate(blocked.view(np.uint8), BEHIND) > self._seen).view(np.uint8)
+        rim = hidden > cv2.erode(hidden, np.ones((3, 3), np.uint8))
         return self._in_base(blocked, pose), self._in_base(rim, pose)
+
+    def costly(self, pose: Odometry) -> Array:
+        """Rows of x and y in the base frame, and how much worse than ordinary the ground is there, up to 1."""
+        chosen = self._cost > ORDINARY
+        return np.column_stack([self._in_base(chosen, pose), (self._cost[chosen] - ORDINARY) / (BLOCKED - ORDINARY)])
 
     def _in_base(self, chosen: Array, pose: Odometry) -> Array:
         y, x = np.divmod(np.flatnonzero(chosen), CELLS)
         return pose.to_base((np.column_stack([x, y]) + self._corner + 0.5) * self._resolution)
+
+    def _laid(self, patch: Patch, pose: Odometry) -> Array:
+        """The patch's value at each of the grid's cells."""
+        steps = (self._corner + 0.5 + np.array([(1, 0), (0, 1), (0, 0)])) * self._resolution
+        across, down, first = (pose.to_base(steps) - patch.origin) / patch.resolution - 0.5
+        to_patch, flags = (
+            np.column_stack([across - first, down - first, first]),
+            cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
+        )
+        return cv2.warpAffine(patch.cells, to_patch, size_of(self._seen), flags=flags, borderValue=[UNKNOWN])
 
     def _centre_on(self, pose: Odometry) -> None:
         corner = np.floor(np.clip(np.divide((pose.x, pose.y), self._resolution), -1e15, 1e15)).astype(int) - CELLS // 2
         dx, dy = np.clip(corner - self._corner, -CELLS, CELLS).tolist()
         self._corner = corner
         if dx or dy:
-            kept = np.s_[max(dy, 0) : CELLS + min(dy, 0), max(dx, 0) : CELLS + min(dx, 0)]
-            moved = np.s_[max(-dy, 0) : CELLS - max(dy, 0), max(-dx, 0) : CELLS - max(dx, 0)]
-            evidence, seen = np.zeros_like(self._evidence), np.zeros_like(self._seen)
-            evidence[moved], seen[moved] = self._evidence[kept], self._seen[kept]
-            self._evidence, self._seen = evidence, seen
+            kept = self._layers[:, max(dy, 0) : CELLS + min(dy, 0), max(dx, 0) : CELLS + min(dx, 0)].copy()
+            self._layers[:] = 0
+            self._layers[:, max(-dy, 0) : CELLS - max(dy, 0), max(-dx, 0) : CELLS - max(dx, 0)] = kept

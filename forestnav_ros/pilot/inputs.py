@@ -48,6 +48,10 @@ def finite(*numbers: float) -> bool:
     return math.isfinite(sum(numbers))
 
 
+def is_placed(patch: Patch) -> bool:
+    return finite(*patch.origin, patch.resolution) and patch.resolution > 0
+
+
 class Inputs:
     def __init__(self, settings: PilotSettings) -> None:
         self._corridor, self._needs_goal = settings.corridor, settings.needs_goal
@@ -72,7 +76,7 @@ class Inputs:
             case RoadLines(lines):
                 slot, valid = self.road, all(len(line) and np.isfinite(line).all() for line in lines)
             case Patch():
-                slot, valid = self.ground, finite(*reading.origin, reading.resolution) and reading.resolution > 0
+                slot, valid = self.ground, is_placed(reading)
             case Odometry(x, y, yaw):
                 slot, valid = self.odometry, finite(x, y, yaw)
             case Imu():

@@ -9,9 +9,9 @@ from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.driving import BoxedIn, Driving
 from forestnav_ros.pilot.grid import GroundGrid
-from forestnav_ros.pilot.inputs import Inputs
+from forestnav_ros.pilot.inputs import Inputs, is_placed
 from forestnav_ros.pilot.pushing import Pushing
-from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, RoadLines, State
+from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, RoadLines, State, TerrainCost
 from forestnav_ros.pilot.safety import EMERGENCY_STOP, Safety
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
@@ -46,6 +46,9 @@ class Pilot:
             self._safety.watch_stop(reading.pressed)
         elif isinstance(reading, Transform):
             self._body.feed(reading, time)
+        elif isinstance(reading, TerrainCost):
+            if self.inputs.odometry.value and is_placed(reading.patch):
+                self.grid.add_cost(reading.patch, self._track.pose_at(time))
         elif self.inputs.put(reading, time, now):
             match reading:
                 case Steering():
@@ -146,6 +149,7 @@ class Pilot:
             lines=road.lines,
             obstacles=obstacles,
             hidden=hidden,
+            costly=self.grid.costly(pose) if pose else np.zeros((0, 3)),
             resolution=patch.resolution,
             blind=nearest + 2 * patch.resolution - self._robot.footprint.length / 2,
             goal=self.inputs.goal.value,

@@ -7,6 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from forestnav_ros.bounds import clamp
+from forestnav_ros.road.ground import Patch
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.vision.pixels import Array
 
@@ -15,6 +16,12 @@ from forestnav_ros.vision.pixels import Array
 class RoadLines:
     lines: list[Array]
     """Each branch's centre, near to far, in metres in the base frame."""
+
+
+@dataclass(frozen=True)
+class TerrainCost:
+    patch: Patch
+    """In the base frame: from 0 for easy ground to 100, or unknown."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class PilotSettings(Settings):
     commitment: float = number(1.0, "s", 0, 10, "After starting a turn, the least time before turning the other way.")
     arrival: float = number(0.3, "m", 0, 50, "The rover stands still while the goal is this near.")
     look_ahead: float = number(1.0, "m", 0.3, 20, "How far along the road's centre line the rover aims.")
-    margin: float = number(0.05, "m", 0, 1, "Room kept beside the footprint.")
+    margin: float = number(0.08, "m", 0, 1, "Room kept beside the footprint.")
     clearance: float = number(0.4, "m", 0.1, 5, "The least free way ahead at which the rover still drives on.")
     cycle: float = number(4.0, "s", 0.5, 30, "Pushed platform: how long each action is shown.")
     waypoint_every: int = number(10, "cycles", 2, 1000, "Pushed platform: how often to turn toward the goal.")

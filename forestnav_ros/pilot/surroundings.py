@@ -16,6 +16,8 @@ class Surroundings:
     obstacles: Array
     hidden: Array
     """Unseen ground so near an obstacle that it may be part of it."""
+    costly: Array
+    """Rows of x, y and a cost up to 1, for ground that is worse than ordinary."""
     resolution: float
     """Of those points."""
     blind: float

@@ -5,7 +5,7 @@ import numpy as np
 
 from forestnav_ros.bounds import clamp
 from forestnav_ros.robot import CameraMount
-from forestnav_ros.sim.look import Look
+from forestnav_ros.sim.look import Light, Look
 from forestnav_ros.sim.renderer import Renderer
 from forestnav_ros.sim.world import World
 from forestnav_ros.vision.camera import Lens
@@ -24,14 +24,18 @@ class SimCamera:
 
     def __init__(self, world: World, look: Look, mount: CameraMount, width: int, rng: np.random.Generator) -> None:
         size = width, width * 3 // 4
-        self.lens, self._size, self._light = Lens.from_fov(mount.fov_deg, size), size, look.light
+        self.lens, self._size = Lens.from_fov(mount.fov_deg, size), size
         self._renderer = Renderer(world, look, self.lens, size, rng)
         self._offset = np.array([mount.forward, mount.left, mount.height])
         self._mount = from_degrees(mount.roll_deg, mount.pitch_deg, mount.yaw_deg) @ FROM_OPTICAL
         self._rng, self._depth_rng = rng.spawn(2)
         self._exposure: float | None = None
-        spread = NOON_NOISE + (DUSK_NOISE - NOON_NOISE) * look.light.dusk**2
-        self._noise = rng.normal(0, spread, (2 * size[1], size[0], 3)).round().astype(np.int16)
+        self.relight(look.light)
+
+    def relight(self, light: Light) -> None:
+        self._light, spread = light, NOON_NOISE + (DUSK_NOISE - NOON_NOISE) * light.dusk**2
+        self._noise = self._rng.normal(0, spread, (2 * self._size[1], self._size[0], 3)).round().astype(np.int16)
+        self._renderer.relight(light)
 
     def _draw(self, position: Array, rotation: Array, cover: bool = True) -> None:
         self._renderer.draw(position + rotation @ self._offset, rotation @ self._mount, self._exposure or 1.0, cover)

@@ -1,5 +1,5 @@
 // One source for every program. The renderer defines VERTEX or FRAGMENT, and one of GROUND, SOLID, CUT_OUT and
-// BACKDROP. A pixel's fourth channel is its label.
+// BACKDROP, and with GROUND perhaps PATCHES. A pixel's fourth channel is its label.
 
 uniform mat4 view;
 uniform mat3 to_world;
@@ -8,7 +8,7 @@ uniform vec2 corner, land_size, slope;
 uniform float exposure, shade, haze, ground_scale;
 uniform sampler2DArray surfaces;
 uniform sampler2D map;  // Distance off the trail, turf, light from the sky, and light past the trunks.
-uniform sampler2D noise, backdrop;
+uniform sampler2D patches, noise, backdrop;
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
@@ -60,6 +60,10 @@ void main() {
     vec2 scaled = uv / ground_scale;
     float detail = log2(512 * max(length(dFdx(scaled)), 0.3 * length(dFdy(scaled))));
     float floor_surface = here.g + 0.5 * grain.y > 0.5 ? TURF : LITTER;
+#ifdef PATCHES
+    float patched = 2 * textureLod(patches, (uv - corner) / land_size, 0).r - 1 + 0.3 * grain.x;
+    floor_surface = patched > 0.5 ? STONES : patched < -0.5 ? MUD : floor_surface;
+#endif
     vec3 forest_floor = textureLod(surfaces, vec3(scaled, floor_surface), detail).rgb;
     vec3 trail = textureLod(surfaces, vec3(scaled, TRAIL), detail).rgb;
     vec3 colour = mix(trail, forest_floor, smoothstep(-0.09, 0.09, off_trail)) * (1 + 0.6 * grain.z);

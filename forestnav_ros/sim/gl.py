@@ -57,10 +57,11 @@ class Program:
         self._gl = gl = context()[0]
         source = files("forestnav_ros.sim").joinpath("forest.glsl").read_text()
         names = "".join(f"#define {name.name} {name.value}.0\n" for name in (*Label, *Surface))
+        names += "".join(f"#define {word}\n" for word in kind.split())
         self._program = gl.glCreateProgram()
         for stage in ("VERTEX", "FRAGMENT"):
             shader = gl.glCreateShader(getattr(gl, f"GL_{stage}_SHADER"))
-            gl.glShaderSource(shader, f"#version 330\n#define {stage}\n#define {kind}\n{names}{source}")
+            gl.glShaderSource(shader, f"#version 330\n#define {stage}\n{names}{source}")
             gl.glCompileShader(shader)
             gl.glAttachShader(self._program, shader)
         gl.glLinkProgram(self._program)

@@ -1,12 +1,13 @@
 """The ground: its height, and where trails run. Metres, with x east and y north."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import cv2
 import numpy as np
 
 from forestnav_ros.sim.noise import noise
-from forestnav_ros.vision.pixels import Array
+from forestnav_ros.vision.pixels import Array, size_of
 
 GRID, MAP_CELL = 0.5, 0.1
 BORDER = 26.0
@@ -15,6 +16,14 @@ VERGE = 2.0
 """How far from a trail's edge its distance is kept."""
 HILLS, MOUNDS, BUMPS = (24.0, 0.4), (3.5, 0.035), (0.5, 0.005)
 """The width and height of each kind of unevenness."""
+
+
+class Ground(IntEnum):
+    FLOOR = 0
+    """Litter, moss and grass."""
+    TRAIL = 1
+    STONES = 2
+    MUD = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,8 @@ class Land:
     """The mean gradient."""
     off_trail: Array
     """At every `MAP_CELL`: the distance to the nearest trail's edge, negative on it."""
+    patches: Array | None = None
+    """At every `MAP_CELL`: over 0.5 on stones, and under -0.5 in mud."""
 
     @property
     def size(self) -> Array:
@@ -53,6 +64,16 @@ class Land:
     def from_trail(self, points: Array) -> Array:
         return np.asarray(self.off_trail[self.cells(points)])
 
+    def ground(self, points: Array) -> Array:
+        """Each point's `Ground`."""
+        cells = self.cells(points)
+        plain = np.where(self.off_trail[cells] < 0, Ground.TRAIL, Ground.FLOOR)
+        if self.patches is None:
+            return plain
+        return np.where(
+            self.patches[cells] > 0.5, Ground.STONES, np.where(self.patches[cells] < -0.5, Ground.MUD, plain)
+        )
+
 
 def make_land(rng: np.random.Generator, places: Array, slope: Array, trails: list[Trail], hills: float) -> Land:
     """Land around `places`. `hills` scales the largest unevenness."""
@@ -68,6 +89,15 @@ def make_land(rng: np.random.Generator, places: Array, slope: Array, trails: lis
     for (width, height), share in ((HILLS, hills), (MOUNDS, 1), (BUMPS, rough)):
         heights = heights + share * height * noise(rng, (columns, rows), width / GRID)
     return Land(corner, heights - heights.min(), slope, off_trail)
+
+
+def with_patches(rng: np.random.Generator, land: Land, centres: Array, radii: Array) -> Land:
+    """Ragged discs, of stones and of mud."""
+    field = np.zeros_like(land.off_trail)
+    for centre, radius in zip((centres - land.corner) / MAP_CELL, radii / MAP_CELL, strict=True):
+        cv2.circle(field, centre.astype(int).tolist(), round(radius), [float(rng.choice([-1, 1]))], cv2.FILLED)
+    ragged = cv2.GaussianBlur(field, (0, 0), 3) * (1 + 0.2 * noise(rng, size_of(field), 8))
+    return replace(land, patches=np.clip(ragged, -1, 1))
 
 
 def _carve(off_trail: Array, line: Array, half_widths: Array) -> None:

@@ -14,6 +14,7 @@ BROWNS = np.array([(128, 88, 52), (150, 104, 56), (104, 80, 58), (140, 116, 84),
 GREENS = np.array([(74, 108, 46), (96, 122, 52), (58, 92, 50), (112, 128, 62), (84, 116, 70)])
 SOILS = np.array([(150, 132, 108), (168, 152, 128), (140, 134, 124), (132, 112, 90), (158, 150, 142)])
 BARKS = np.array([(92, 78, 64), (112, 104, 92), (70, 60, 50), (98, 98, 72), (124, 94, 72), (160, 156, 146)])
+GREYS, MUDS = np.array([(132, 132, 130), (150, 146, 138)]), np.array([(62, 50, 40), (78, 66, 52)])
 NOON_SUN, DUSK_SUN = np.array([1.0, 0.97, 0.9]), np.array([1.0, 0.68, 0.42])
 NOON_SKY, DUSK_SKY = np.array([0.92, 1.0, 1.04]), np.array([0.86, 0.9, 1.12])
 
@@ -28,6 +29,8 @@ class Surface(IntEnum):
     SPRIG = 6
     BLADES = 7
     LEAF = 8
+    STONES = 9
+    MUD = 10
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,8 @@ def make_look(rng: np.random.Generator, variety: float = 1.0) -> Look:
         Surface.SPRIG: textures.sprig(rng, foliage),
         Surface.BLADES: textures.blades(rng, 1.2 * colour(GREENS, GREENS, BROWNS[3:4])),
         Surface.LEAF: textures.leaf(rng, fallen),
+        Surface.STONES: textures.stones(rng, colour(GREYS)),
+        Surface.MUD: textures.mud(rng, colour(MUDS)),
     }
     light = make_light(rng)
     backdrop = textures.backdrop(rng, foliage, trunks, 420 * light.sky)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from forestnav_ros.labelling.classes import Label
-from forestnav_ros.sim.land import GRID, Land
+from forestnav_ros.sim.land import GRID, Ground, Land
 from forestnav_ros.sim.look import Look, Surface
 from forestnav_ros.sim.obstacles import Kind, Obstacles
 from forestnav_ros.sim.stands import direction
@@ -48,14 +48,14 @@ def ground(land: Land, corner: Array, side: float) -> Array:
 
 
 def _tube(rng: Rng, spine: Array, radii: Array, surface: Surface, label: Label, shade: Array | float = 1.0) -> Array:
-    """Round a nearly straight spine, and a little uneven, but never wider than `radii`."""
+    """Round a nearly straight spine, and a little uneven."""
     axis = (spine[-1] - spine[0]) / np.linalg.norm(spine[-1] - spine[0])
     x, y, z = axis.tolist()
     first = np.array((z, 0, -x) if abs(z) > 0.7 else (-y, x, 0))
     a, b, c = (first / np.linalg.norm(first)).tolist()
     angles = np.linspace(0, math.tau, SIDES + 1)
     normals = direction(angles) @ np.array([(a, b, c), (y * c - z * b, z * a - x * c, x * b - y * a)])
-    uneven = rng.uniform(0.88, 1, (len(spine), SIDES))[:, np.arange(SIDES + 1) % SIDES]
+    uneven = rng.uniform(0.96, 1.04, (len(spine), SIDES))[:, np.arange(SIDES + 1) % SIDES]
     places = spine[:, None] + (radii[:, None] * uneven)[..., None] * normals
     along = (spine - spine[0]) @ axis + np.abs(np.diff(radii, prepend=radii[0])).cumsum()
     uv = np.stack(np.broadcast_arrays(angles * radii.max(), along[:, None]), axis=-1) / BARK_SCALE + rng.random(2)
@@ -86,7 +86,7 @@ def obstacles(rng: Rng, land: Land, chosen: Obstacles) -> tuple[Array, Array]:
     for kind, foot, end, radius, height in zip(*columns, strict=True):
         bark = Surface.BARK if rng.random() < 0.65 else Surface.OTHER_BARK
         if kind == Kind.LOG:
-            cap = 0.7 * radius * (end - foot) / np.linalg.norm(end - foot)
+            cap = 0.85 * radius * (end - foot) / np.linalg.norm(end - foot)
             spine = np.array([foot - cap, foot - cap, (foot + end) / 2, end + cap, end + cap]) + (height - radius) * UP
             solids.append(
                 _tube(
@@ -95,21 +95,21 @@ def obstacles(rng: Rng, land: Land, chosen: Obstacles) -> tuple[Array, Array]:
             )
         elif kind == Kind.STUMP:
             spine = foot + np.outer([-0.1, 0.03, height / 2, height, height], UP)
-            radii = radius * np.array([1, 1, 0.85, 0.8, 0])
+            radii = radius * np.array([1, 1, 0.94, 0.9, 0])
             solids.append(_tube(rng, spine, radii, bark, Label.OBSTACLE, np.array([0.6, 0.8, 1, 1, 1.8])))
         elif kind == Kind.TREE:
             rise = np.array([-0.15, 0.02, 0.3, 1.5, height])
             spine = foot + np.outer(rise, UP) + np.outer(np.maximum(rise - 0.3, 0), [*rng.normal(0, 0.05, 2), 0])
-            radii = radius * np.array([1, 1, 0.84, 0.78, 0.55])
+            radii = radius * np.array([1, 1, 0.92, 0.85, 0.6])
             solids.append(_tube(rng, spine, radii, bark, Label.HIGH_VEGETATION, np.array([0.6, 0.8, 1, 1, 1])))
             crown = foot + rng.uniform((-0.7, -0.7, 1.2), (0.7, 0.7, 3.5), (rng.integers(4), 3))
             leaves.append(_sprigs(rng, crown, 1.0, Label.HIGH_VEGETATION))
         else:
             spine = foot + np.outer([-0.1, 0.3 * height, 0.65 * height, 0.8 * height], UP)
-            radii = radius * np.array([0.85, 0.85, 0.6, 0])
+            radii = radius * np.array([0.94, 0.94, 0.65, 0])
             solids.append(_tube(rng, spine, radii, Surface.THICKET, Label.LOW_VEGETATION, np.array([0.6, 0.9, 1, 1])))
             rise = rng.random(int(12 + 40 * radius)) ** 1.5
-            out = direction(rng.uniform(0, math.tau, len(rise))) * (radius - 0.08) * np.sqrt(1 - rise**2)[:, None]
+            out = direction(rng.uniform(0, math.tau, len(rise))) * (radius - 0.04) * np.sqrt(1 - rise**2)[:, None]
             leaves.append(
                 _sprigs(rng, foot + np.column_stack([out, 0.06 + 0.85 * height * rise]), 0.3, Label.LOW_VEGETATION)
             )
@@ -119,9 +119,10 @@ def obstacles(rng: Rng, land: Land, chosen: Obstacles) -> tuple[Array, Array]:
 def cover(rng: Rng, land: Land, look: Look, turf: Array, corner: Array, side: float) -> Array:
     """Grass, seedlings, loose leaves and twigs, all of which the rover pushes through. `turf` is a map."""
 
-    def strewn(density: float, on_trail: float, on_litter: float = 1.0) -> Array:
+    def strewn(density: float, on_bare: float, on_litter: float = 1.0) -> Array:
         places = corner + side * rng.random((rng.poisson(density * side**2), 2))
-        chance = np.where(land.from_trail(places) < 0, on_trail, np.where(turf[land.cells(places)], 1, on_litter))
+        on_floor = np.where(turf[land.cells(places)], 1, on_litter)
+        chance = np.where(land.ground(places) == Ground.FLOOR, on_floor, on_bare)
         return np.asarray(places[rng.random(len(places)) < chance])
 
     def lying(places: Array, sizes: Array, surface: Surface) -> Array:

@@ -1,13 +1,14 @@
 """The rover's body in MuJoCo: two driven wheels and two skids on the land, and a chassis that hits obstacles."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Robot
 from forestnav_ros.sim.gl import load_mujoco
-from forestnav_ros.sim.land import Land
+from forestnav_ros.sim.land import Ground, Land
 from forestnav_ros.sim.obstacles import Kind, Obstacles
 from forestnav_ros.sim.world import World
 from forestnav_ros.vision.pixels import Array
@@ -15,21 +16,41 @@ from forestnav_ros.vision.rotations import UP, about, righting, to_quaternion
 
 STEP_S = 0.01
 MASS, CHASSIS_HEIGHT = 4.0, 0.2
-GRIP = 0.9
+WEIGHT = 9.81 * MASS
 PULL = 0.3
 """Of the rover's weight, that each motor can exert."""
-ROLLING_ON_TRAIL, ROLLING_OFF_TRAIL = 0.03, 0.08
-"""Of the rover's weight. Off the trail it pushes through litter and grass."""
 NEW_COLLISION_AFTER_S = 2.0
 
 
+class Footing(NamedTuple):
+    """Forces are shares of the rover's weight."""
+
+    grip: tuple[float, float]
+    """It changes at random within this span."""
+    rolling: float
+    drag: float
+    """Against the chassis at speed, so that the wheels have to grip to overcome it."""
+    jolts: float
+    """Under each wheel at 1 m/s, from bumps too small for the height field."""
+
+
+FOOTINGS = {
+    Ground.TRAIL: Footing((0.9, 0.9), 0.03, 0.0, 0.03),
+    Ground.FLOOR: Footing((0.9, 0.9), 0.08, 0.0, 0.06),
+    Ground.STONES: Footing((0.7, 0.9), 0.1, 0.0, 0.6),
+    Ground.MUD: Footing((0.15, 0.45), 0.15, 0.15, 0.02),
+}
+
+
 class Physics:
-    def __init__(self, world: World, robot: Robot) -> None:
+    def __init__(self, world: World, robot: Robot, rng: np.random.Generator) -> None:
+        self._rng, self._half_track = rng, robot.wheels.track / 2
         self._mujoco, self._land, self._radius = load_mujoco(), world.land, robot.wheels.diameter / 2
         self._model = self._mujoco.MjModel.from_xml_string(_describe(world, robot))
         self._model.hfield_data[:] = (world.land.heights / world.land.heights.max()).ravel()
         self._data, self._chassis = self._mujoco.MjData(self._model), self._model.geom("chassis").id
         self._base = self._data.body("base")
+        self._gripping = np.flatnonzero(self._model.geom_contype == 1)
         self._touched: dict[int, float] = {}
         self.collisions: list[Odometry] = []
         """Where each began."""
@@ -40,14 +61,17 @@ class Physics:
         position, rotation = standing(self._land, pose)
         x, y, z, w = to_quaternion(rotation)
         self._data.qpos[:7], self._data.qvel[:], self._data.ctrl[:] = (*position, w, x, y, z), 0, 0
+        self._data.qfrc_applied[:] = 0
         self._mujoco.mj_step(self._model, self._data, 30)
 
     def step(self, wheel_speeds: tuple[float, float], count: int) -> None:
         data = self._data
-        rolling = ROLLING_ON_TRAIL if self._land.from_trail(data.qpos[:2]) < 0 else ROLLING_OFF_TRAIL
-        self._model.dof_frictionloss[6:] = rolling * MASS * 9.81 / 2 * self._radius
-        data.ctrl[:] = wheel_speeds
-        for _ in range(count):
+        footing, speed = FOOTINGS[Ground(int(self._land.ground(data.qpos[:2])))], math.hypot(*data.qvel[:2])
+        self._model.dof_frictionloss[6:] = footing.rolling * WEIGHT / 2 * self._radius
+        self._model.geom_friction[self._gripping, 0] = self._rng.uniform(*footing.grip)
+        data.ctrl[:], data.qfrc_applied[:2] = wheel_speeds, -footing.drag * WEIGHT * data.qvel[:2] / max(speed, 0.1)
+        for left, right in self._rng.normal(0, footing.jolts * WEIGHT * speed, (count, 2)).tolist():
+            data.qfrc_applied[2:4] = left + right, (left - right) * self._half_track
             self._mujoco.mj_step(self._model, data)
             for pair in data.contact.geom.tolist():
                 if self._chassis in pair:
@@ -111,7 +135,7 @@ def _describe(world: World, robot: Robot) -> str:
     land, radius = world.land, robot.wheels.diameter / 2
     (half_x, half_y), (rows, columns) = land.size / 2, land.heights.shape
     half_length, half_width = robot.footprint.length / 2, robot.footprint.width / 2
-    torque = PULL * MASS * 9.81 * radius
+    torque = PULL * WEIGHT * radius
     wheels = "".join(
         f"""<body pos="0 {side * robot.wheels.track / 2} {radius}">
           <joint name="{name}" axis="0 1 0" armature="{radius**2}"/>
@@ -122,7 +146,7 @@ def _describe(world: World, robot: Robot) -> str:
     return f"""<mujoco>
       <option timestep="{STEP_S}" integrator="implicitfast" cone="elliptic"/>
       <default>
-        <geom contype="1" conaffinity="1" friction="{GRIP}"/>
+        <geom contype="1" conaffinity="1"/>
         <velocity kv="{torque * radius / 0.02}" forcerange="{-torque} {torque}"/>
         <default class="obstacle"><geom contype="2" conaffinity="2" friction="0.5"/></default>
         <default class="skid"><geom size="0.03" mass="0" condim="1" priority="1"/></default>

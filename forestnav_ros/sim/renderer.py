@@ -13,7 +13,7 @@ import numpy as np
 from forestnav_ros.sim import meshes
 from forestnav_ros.sim.gl import Canvas, program
 from forestnav_ros.sim.land import MAP_CELL, VERGE
-from forestnav_ros.sim.look import Look, Surface
+from forestnav_ros.sim.look import Light, Look, Surface
 from forestnav_ros.sim.noise import noise
 from forestnav_ros.sim.obstacles import Kind
 from forestnav_ros.sim.world import World
@@ -35,7 +35,7 @@ class Renderer:
 
     def __init__(self, world: World, look: Look, lens: Lens, size: Size, rng: np.random.Generator) -> None:
         self._world, self._look, self._lens, self._canvas = world, look, lens, Canvas(size)
-        self._seed, land, light = int(rng.integers(2**32)), world.land, look.light
+        self._seed, land = int(rng.integers(2**32)), world.land
         ground_map = _ground_map(rng, world, look)
         self._turf = ground_map[..., 1] > 127
         grains = (6, 16, 50), (3, 12, 40), (3, 12), (30, 100)
@@ -45,8 +45,11 @@ class Renderer:
             "noise": self._canvas.texture(np.dstack([_as_bytes(noise(rng, (512, 512), *grain)) for grain in grains])),
             "backdrop": self._canvas.texture(look.backdrop, mipmaps=True),
             **{"corner": land.corner, "land_size": land.size, "slope": land.slope, "ground_scale": look.ground_scale},
-            **{name: getattr(light, name) for name in ("toward_sun", "sun", "sky", "shade", "haze")},
         }
+        self.relight(look.light)
+        if land.patches is not None:
+            levels = cv2.convertScaleAbs(land.patches + 1, alpha=255 / 2)
+            self._uniforms["patches"] = self._canvas.texture(cv2.merge([levels] * 4))
         screen = np.zeros((3, meshes.FLOATS), np.float32)
         screen[:, :2] = (-1, -1), (3, -1), (-1, 3)
         self._screen = self._canvas.mesh(screen)
@@ -58,6 +61,10 @@ class Renderer:
             cache(self._make_things),
             cache(self._make_cover),
         )
+
+    def relight(self, light: Light) -> None:
+        """The trunks' shadows stay where they are."""
+        self._uniforms |= {name: getattr(light, name) for name in ("toward_sun", "sun", "sky", "shade", "haze")}
 
     def draw(self, position: Array, rotation: Array, exposure: float = 1.0, cover: bool = True) -> None:
         """`rotation` is from the optical frame. Without `cover`, grass and loose leaves are left out."""
@@ -78,7 +85,10 @@ class Renderer:
         things = seen(TILE, SIGHT, OVERHANG, self._things)
         loose = seen(COVER_TILE, COVER_SIGHT, 0.2, self._cover) if cover else []
         layer("SOLID", [self._long, *(solids for solids, _ in things)])
-        layer("GROUND", [ground for (ground,) in seen(TILE, SIGHT + TILE / 2, 0, self._ground)])
+        layer(
+            "GROUND PATCHES" if "patches" in self._uniforms else "GROUND",
+            [ground for (ground,) in seen(TILE, SIGHT + TILE / 2, 0, self._ground)],
+        )
         layer("CUT_OUT", [tile[-1] for tile in loose + things])
         layer("BACKDROP", [self._screen])
 

@@ -11,10 +11,10 @@ import numpy as np
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.settings import unknown
-from forestnav_ros.sim.land import Trail, make_land
+from forestnav_ros.sim.land import Trail, make_land, with_patches
 from forestnav_ros.sim.obstacles import Kind, Obstacles, to_segments
 from forestnav_ros.sim.paths import shortest_path
-from forestnav_ros.sim.stands import Species, direction, scatter
+from forestnav_ros.sim.stands import Species, direction, scatter, spread
 from forestnav_ros.sim.world import World
 from forestnav_ros.vision.pixels import Array
 
@@ -25,6 +25,7 @@ LOG = Species(Kind.LOG, 0.035, (0.08, 0.2), length=(1.2, 3.5))
 BUSH = Species(Kind.BUSH, 0.02, (0.25, 0.6), (0.45, 1.2))
 SITE_A = (SLENDER, replace(STUMP, density=0.01, radius=(0.08, 0.15)), replace(LOG, density=0.008), BUSH)
 SITE_B = (LARGE, STUMP, LOG, BUSH)
+OPEN_FOREST = (replace(SLENDER, density=0.04), replace(LARGE, density=0.01))
 WAYSIDE = (
     replace(SLENDER, density=0.1),
     replace(LARGE, density=0.03),
@@ -46,6 +47,7 @@ CLEARING = 0.8
 LEG = (17.0, 19.0)
 TRAIL_LENGTH, TRAIL_STEP, LEAD_IN, BRANCH_LENGTH = 120.0, 0.2, 8.0, 20.0
 OBSTACLES_ON_TRAIL = 8
+PATCHWORK_LEG, PATCH_DENSITY, PATCH_RADIUS = 45.0, 0.04, (0.9, 1.8)
 WOODED = 26.0
 """How far from the straight line the forest goes on."""
 
@@ -62,6 +64,21 @@ def _site(rng: np.random.Generator, stand: tuple[Species, ...], slope_deg: float
         if shortest_path(obstacles, ends[0], ends[1], WAY / 2) is not None:
             start = Odometry(0.0, 0.0, heading + rng.uniform(-0.5, 0.5))
             return World(land, [], obstacles, start, ends[1], round_trip=True, corridor=10.0)
+
+
+def _patchwork(rng: np.random.Generator) -> World:
+    """A long round trip through open forest, with patches of stones and mud on the straight line and all round it."""
+    heading = rng.uniform(-math.pi, math.pi)
+    ends = np.outer([0, PATCHWORK_LEG], direction(heading))
+    land = make_land(rng, ends, np.zeros(2), [], hills=0.3)
+    centres = spread(rng, land, PATCH_DENSITY)
+    in_the_way = np.outer((np.arange(5) + rng.uniform(0.8, 1.2, 5)) / 6, ends[1]) + rng.normal(0, 0.4, (5, 2))
+    apart = np.linalg.norm(centres[:, None] - np.vstack([ends, in_the_way]), axis=2).min(axis=1) > 2 * PATCH_RADIUS[1]
+    centres = np.vstack([centres[apart], in_the_way])
+    land = with_patches(rng, land, centres, rng.uniform(*PATCH_RADIUS, len(centres)))
+    obstacles = scatter(rng, land, OPEN_FOREST)
+    obstacles = obstacles[obstacles.gaps(ends).min(axis=0) > CLEARING]
+    return World(land, [], obstacles, Odometry(0.0, 0.0, heading), ends[1], round_trip=True, corridor=10.0)
 
 
 def _winding(rng: np.random.Generator, along: Array) -> Array:
@@ -133,6 +150,7 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], World]] = {
     "trail": _trail_world,
     "blocked-trail": partial(_trail_world, blocked=True),
     "short-trail": partial(_trail_world, length=25.0),
+    "patchwork": _patchwork,
     "site-a": partial(_site, stand=SITE_A, slope_deg=1.0),
     "site-b": partial(_site, stand=SITE_B, slope_deg=8.0),
 }

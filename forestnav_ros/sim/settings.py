@@ -9,7 +9,7 @@ TRAINING_SEEDS = 10**9
 
 
 class SimulatorSettings(Settings):
-    scenario: str = option("site-a", "trail, blocked-trail, short-trail, site-a or site-b.")
+    scenario: str = option("site-a", "trail, blocked-trail, short-trail, site-a, site-b or patchwork.")
     seed: int = number(0, "index", 0, TRAINING_SEEDS - 1, "Of the world.")
     width: int = number(FRAME_WIDTH, "px", 64, 1280, "Of the camera's 4:3 picture.")
     speed: float = number(1.0, "× real time", 0.05, 20, "How fast the simulated clock runs, if the computer keeps up.")

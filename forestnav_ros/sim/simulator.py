@@ -27,9 +27,9 @@ class Simulator:
         self, scenario: str, seed: int, robot: Robot, width: int = FRAME_WIDTH, look: Look | None = None
     ) -> None:
         self.world, self.robot = make_world(scenario, seed), robot
-        self.physics, self.ticks = Physics(self.world, robot), 0
         self._width, self._look = width, look
-        self._look_rng, encoders, inertial, receiver, self.rng = stream(scenario, seed, "simulator").spawn(5)
+        self._look_rng, ground, encoders, inertial, receiver, self.rng = stream(scenario, seed, "simulator").spawn(6)
+        self.physics, self.ticks = Physics(self.world, robot, ground), 0
         self._encoders, self._inertial = Encoders(robot, encoders), Inertial(robot, inertial)
         self._receiver = Receiver(receiver)
         self._wheel_speeds, self._commanded = (0.0, 0.0), -math.inf

@@ -37,11 +37,13 @@ def direction(heading: float | Array) -> Array:
     return np.stack([np.cos(heading), np.sin(heading)], axis=-1)
 
 
+def spread(rng: np.random.Generator, land: Land, density: float) -> Array:
+    """A place anywhere in each square of its share of land, so that no part is much easier than another."""
+    side = density**-0.5
+    squares = np.indices((land.size // side).astype(int)).reshape(2, -1).T
+    return np.asarray(land.corner + side * (squares + rng.random(squares.shape)))
+
+
 def scatter(rng: np.random.Generator, land: Land, stand: Sequence[Species]) -> Obstacles:
-    """One of a species anywhere in each square of its share of land, so that no part is much easier than another."""
-    parts = []
-    for species in stand:
-        side = species.density**-0.5
-        squares = np.indices((land.size // side).astype(int)).reshape(2, -1).T
-        parts.append(species.at(rng, land.corner + side * (squares + rng.random(squares.shape))))
+    parts = [species.at(rng, spread(rng, land, species.density)) for species in stand]
     return sum(parts[1:], parts[0])

@@ -68,6 +68,16 @@ def dirt(rng: Rng, colour: Array) -> Array:
     return _strew(rng, soil, _anywhere(rng, 50 * 30 ** rng.random()), 1.1 * colour, rng.uniform(3, 9), 1.3, 0.2)
 
 
+def stones(rng: Rng, colour: Array) -> Array:
+    return _strew(
+        rng, _plain(rng, 0.5 * colour, 0.3, 2, 6), _anywhere(rng, 1200), colour, rng.uniform(18, 30), 1.2, 0.2
+    )
+
+
+def mud(rng: Rng, colour: Array) -> Array:
+    return _plain(rng, colour, 0.15, 3, 16, 60)
+
+
 def bark(rng: Rng, colour: Array) -> Array:
     grain, stretch = rng.uniform(3, 9), rng.choice([0.3, 1.5, 4, 7, 10])
     return _plain(rng, colour, rng.uniform(0.15, 0.5), grain / 2, grain, 5 * grain, stretch=stretch)

@@ -38,7 +38,7 @@ from forestnav_ros.vision.pixels import Array, Picture
 from forestnav_ros.vision.rotations import about
 from forestnav_ros.workers import in_parallel
 
-SCENARIOS = ("short-trail", "site-a", "short-trail", "site-b")
+SCENARIOS = (*("short-trail", "site-a", "short-trail", "site-b") * 2, "patchwork")
 FRAMES_PER_WORLD = 40
 PATCH = 4.0
 """Poses lie this near one place, so that few tiles have to be made."""
