@@ -19,10 +19,9 @@ def course_costs(
     around: Surroundings, target: Array, headings: Array, needed: float, footprint: Footprint, margin: float
 ) -> Array:
     """In metres; infinite for a heading that is not free for `needed` metres, or that there is no room to turn to."""
-    solid = np.vstack([around.obstacles, around.hidden])
-    costs = detour_costs(solid, around.costly, around.resolution, target, headings, footprint, margin)
+    costs = detour_costs(around.solid, around.costly, around.resolution, target, headings, footprint, margin)
     costs -= FOR_THE_CLASSIFIER * np.sign(headings) * (around.belief.of(Action.TL) - around.belief.of(Action.TR))
-    near = solid[np.hypot(*solid.T) < needed + footprint.length + footprint.width]
+    near = around.solid[np.hypot(*around.solid.T) < needed + footprint.length + footprint.width]
     costs[free_on_headings(headings, near, footprint, margin) < needed] = np.inf
     if not room_to_turn(np.pi, around.obstacles, footprint):
         costs[[not room_to_turn(heading, around.obstacles, footprint) for heading in headings]] = np.inf

@@ -51,8 +51,6 @@ class Driving:
 
     def decide(self, around: Surroundings, step: float) -> Decision:
         """The velocity to aim for, `step` seconds after the last decision."""
-        if around.goal and math.hypot(around.goal.x, around.goal.y) <= self._settings.arrival:
-            return Decision(State.HEAD_FOR_GOAL, Action.STOP, "at the goal")
         footprint, margin = self._robot.footprint, self._settings.margin
         self._side_age += step
         self._obstacle_age = 0 if sees_an_obstacle(around, footprint) else self._obstacle_age + step
@@ -118,8 +116,7 @@ class Driving:
     def _drive(self, around: Surroundings, wanted: Decision, curvature: float, step: float) -> Decision | None:
         """None if that arc is not clear."""
         curvature = clamp(curvature, -self._sharpest, self._sharpest)
-        solid = np.vstack([around.obstacles, around.hidden])
-        length = free_on_arc(curvature, solid, self._robot.footprint, self._settings.margin)
+        length = free_on_arc(curvature, around.solid, self._robot.footprint, self._settings.margin)
         if length < self._needed(around) - 1e-3:
             return None
         top = self._robot.limits.speed

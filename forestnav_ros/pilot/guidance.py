@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from forestnav_ros.pilot.belief import blend
-from forestnav_ros.pilot.readings import Odometry, State
+from forestnav_ros.pilot.readings import Goal, Odometry, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.vision.pixels import Array
 
 ROAD_LEADS_TO_GOAL = math.radians(75)
-FAR_AIM = 3.0
-"""In look-aheads: where a detour rejoins the road."""
+FAR_AIM, LEAST_ROAD = 3.0, 2.0
+"""In look-aheads: where a detour rejoins the road, and how long a road must be to take it."""
 HERE = Odometry(0, 0, 0)
 
 
@@ -52,8 +52,11 @@ class Guidance:
         kept = None if self._road is None or not around.pose else pose.to_base(self._road)
         if kept is not None and np.hypot(*kept[1]) < self._settings.look_ahead:
             kept = None
-        if around.lines and not (avoiding and kept is not None):
-            points, reason = self._on_branch(around)
+        # With a goal to head for, a short stretch of bare ground is no reason to turn aside.
+        least = LEAST_ROAD * self._settings.look_ahead if goal and kept is None else 0
+        lines = [line for line in around.lines if np.hypot(*(line[-1] - line[0])) >= least]
+        if lines and not (avoiding and kept is not None):
+            points, reason = self._on_branch(lines, goal)
             if kept is not None:
                 points = kept + blend(step, self._settings.smoothing) * (points - kept)
             self._seen_s += step
@@ -69,12 +72,12 @@ class Guidance:
             return Aim(State.HEAD_FOR_GOAL, "heading for the goal", *np.array([(goal.x, goal.y)] * 2))
         return STRAIGHT_ON
 
-    def _on_branch(self, around: Surroundings) -> tuple[Array, str]:
+    def _on_branch(self, lines: list[Array], goal: Goal | None) -> tuple[Array, str]:
         """The one that leads most nearly toward the goal, or without a goal, as the last one did."""
-        bearings = [bearing_of(line[-1]) for line in around.lines]
-        toward = around.goal.bearing if around.goal else self._branch_bearing
+        bearings = [bearing_of(line[-1]) for line in lines]
+        toward = goal.bearing if goal else self._branch_bearing
         best = min(range(len(bearings)), key=lambda branch: abs(bearings[branch] - toward))
-        line, self._branch_bearing = around.lines[best], bearings[best]
+        line, self._branch_bearing = lines[best], bearings[best]
         wanted = self._settings.look_ahead * np.array([[1], [FAR_AIM]])
         points = line[np.abs(np.hypot(*line.T) - wanted).argmin(axis=1)]
         points[1] *= wanted[1] / max(np.hypot(*points[1]), 1e-3)

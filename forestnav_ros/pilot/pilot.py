@@ -119,9 +119,11 @@ class Pilot:
         if not self._belief.confidence and isinstance(self.inputs.steering.value, Steering):
             self._belief.add(self.inputs.steering.value, stamp)
         step = FIRST_STEP_S if last_stamp is None else clamp(stamp - last_stamp, 0, self._settings.timeout)
+        if (goal := self.inputs.goal.value) and goal.distance <= self._settings.arrival:
+            return Decision(State.HEAD_FOR_GOAL, Action.STOP, "at the goal")
         around = self._surroundings(patch, self.inputs.road.value, now)
         if self._robot.platform == "pushed":
-            decision = self._pushing.decide(around, stamp, step)
+            decision = self._pushing.decide(around, stamp)
             if decision.action is Action.LIFT:
                 self.grid.clear()
             return decision

@@ -11,6 +11,8 @@ from forestnav_ros.steering.actions import Action
 STEP, TURN = 0.5, math.radians(15)
 """What one GS and one TL come to."""
 GBS_BEFORE_LIFT = 3
+NEW_WAYPOINT = 3.0
+"""A goal that is this much further than in the last cycle is the next one."""
 PAST_AN_OBSTACLE = 1.5
 """The metres of headway after which a GB is for another obstacle."""
 
@@ -24,31 +26,34 @@ class Protocol:
         self.stalled = 0
         """Steps taken since the last that got further than any before, or the last GB."""
         self._headway = self._furthest = self._blocked_at = 0.0
-        self._gbs, self._facing = 0, 1
+        self._gbs, self._facing, self._to_goal = 0, 1, math.inf
 
     def interrupt(self) -> None:
         self._since = -math.inf
 
-    def is_due(self, stamp: float) -> bool:
-        return not 0 <= stamp - self._since < self._settings.cycle - 1e-4
+    @property
+    def cycles_to_waypoint(self) -> int:
+        """The actions still to choose before the next turn to the goal."""
+        return -(self.shown.cycle + 1) % self._settings.waypoint_every
 
     def decide(self, choose: Callable[[], Decision], goal: Goal | None, stamp: float) -> Decision:
         """`choose` gives GS, TL, TR or GB, and is asked only when the protocol has no action of its own."""
-        if self.is_due(stamp):
-            cycle = self.shown.cycle + 1
-            self._since, self.shown = stamp, replace(self._own(cycle, goal) or choose(), cycle=cycle)
+        if not 0 <= stamp - self._since < self._settings.cycle - 1e-4:
+            action = self._own(goal) or choose()
+            self._since, self.shown = stamp, replace(action, cycle=self.shown.cycle + 1)
             self._reckon(goal)
         return self.shown
 
-    def _own(self, cycle: int, goal: Goal | None) -> Decision | None:
+    def _own(self, goal: Goal | None) -> Decision | None:
         if self._gbs == GBS_BEFORE_LIFT:
             return Decision(State.AVOID, Action.LIFT, "three GBs at one obstacle: lift the platform over it")
-        if goal and cycle % self._settings.waypoint_every == 0:
+        if goal and (not self.cycles_to_waypoint or goal.distance > self._to_goal + NEW_WAYPOINT):
             reason = f"turn to the goal, {abs(math.degrees(goal.bearing)):.0f}° {'left' if goal.y > 0 else 'right'}"
             return Decision(State.HEAD_FOR_GOAL, Action.WAYPOINT, reason)
         return None
 
     def _reckon(self, goal: Goal | None) -> None:
+        self._to_goal = goal.distance if goal else math.inf
         match self.shown.action:
             case Action.GS:
                 self._headway += STEP * (math.cos(goal.bearing) if goal else self._facing)

@@ -61,6 +61,10 @@ class Goal:
     """Standard deviation of the rover's position."""
 
     @property
+    def distance(self) -> float:
+        return math.hypot(self.x, self.y)
+
+    @property
     def bearing(self) -> float:
         return math.atan2(self.y, self.x)
 

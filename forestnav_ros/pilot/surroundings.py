@@ -1,6 +1,9 @@
 """What the pilot knows as it picks a way."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.readings import Goal, Odometry
@@ -25,3 +28,8 @@ class Surroundings:
     goal: Goal | None
     pose: Odometry | None
     may_reverse: bool
+
+    @cached_property
+    def solid(self) -> Array:
+        """All that is not to be driven into."""
+        return np.vstack([self.obstacles, self.hidden])

@@ -14,7 +14,9 @@ from forestnav_ros.vision.rotations import FROM_OPTICAL, from_degrees
 
 NOON_LEVEL, DUSK_LEVEL = 112, 62
 NOON_NOISE, DUSK_NOISE = 1.5, 6.0
-SATURATION = 0.8
+SATURATION, ADAPTING = 0.8, 0.3
+STILL = 1.5e-3
+"""A camera that has moved less than this, in metres or radians, is not drawn again."""
 DEPTH_RANGE, DEPTH_NOISE = (0.15, 8.0), 0.004
 """The noise is in metres at one metre, and grows with the square of the distance."""
 
@@ -36,21 +38,29 @@ class SimCamera:
         self._light, spread = light, NOON_NOISE + (DUSK_NOISE - NOON_NOISE) * light.dusk**2
         self._noise = self._rng.normal(0, spread, (2 * self._size[1], self._size[0], 3)).round().astype(np.int16)
         self._renderer.relight(light)
+        self._drawn: tuple[Array, Picture] | None = None
 
     def _draw(self, position: Array, rotation: Array, cover: bool = True) -> None:
         self._renderer.draw(position + rotation @ self._offset, rotation @ self._mount, self._exposure or 1.0, cover)
 
     def frame(self, position: Array, rotation: Array, turn_rates: Array, speed: float) -> Picture:
-        first = self._exposure is None
+        pose = np.column_stack([rotation, position])
+        if self._exposure is None:
+            self._exposure = self._adapted(self._sharp(position, rotation), 1.0)
+        if self._drawn is None or np.abs(pose - self._drawn[0]).max() > STILL:
+            self._drawn = pose, self._sharp(position, rotation)
+            self._exposure = self._adapted(self._drawn[1], ADAPTING)
+        row, height = self._rng.integers(self._size[1]), self._size[1]
+        return cv2.add(self._smear(self._drawn[1], turn_rates, speed), self._noise[row : row + height], dtype=cv2.CV_8U)
+
+    def _sharp(self, position: Array, rotation: Array) -> Picture:
         self._draw(position, rotation)
-        picture = self._renderer.picture()
-        error = (NOON_LEVEL + (DUSK_LEVEL - NOON_LEVEL) * self._light.dusk**3) / max(picture[::8, ::8].mean(), 1)
-        self._exposure = clamp((self._exposure or 1.0) * error ** (1 if first else 0.3), 0.4, 3.5)
-        if first:
-            return self.frame(position, rotation, turn_rates, speed)
-        picture = cv2.transform(self._smear(picture, turn_rates, speed), SATURATION * np.eye(3) + (1 - SATURATION) / 3)
-        row = self._rng.integers(len(picture))
-        return cv2.add(picture, self._noise[row : row + len(picture)], dtype=cv2.CV_8U)
+        return cv2.transform(self._renderer.picture(), SATURATION * np.eye(3) + (1 - SATURATION) / 3)
+
+    def _adapted(self, picture: Picture, share: float) -> float:
+        """The exposure that goes so much of the way to the brightness that it aims for."""
+        wanted = NOON_LEVEL + (DUSK_LEVEL - NOON_LEVEL) * self._light.dusk**3
+        return clamp((self._exposure or 1.0) * (wanted / max(picture[::8, ::8].mean(), 1)) ** share, 0.4, 3.5)
 
     def depth(self) -> Array:
         """Of the last frame, in metres. NaN where there is no reading."""
@@ -61,6 +71,7 @@ class SimCamera:
     def labels(self, position: Array, rotation: Array) -> Array:
         """The truth for training. Grass and loose leaves take the label of what they hide."""
         self._draw(position, rotation, cover=False)
+        self._drawn = None
         return self._renderer.labels()
 
     def close(self) -> None:

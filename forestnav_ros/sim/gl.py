@@ -67,15 +67,15 @@ class Program:
         gl.glLinkProgram(self._program)
         if not gl.glGetProgramiv(self._program, gl.GL_LINK_STATUS):
             raise NoOpenGLError(f"the simulator needs OpenGL 3.3: {gl.glGetProgramInfoLog(self._program)!r}. {INSTALL}")
-        self._places: dict[str, int] = {}
+        self._uniforms: dict[str, tuple[int, object]] = {}
 
     def use(self, **uniforms: Any) -> None:
         gl = self._gl
         gl.glUseProgram(self._program)
         for name, value in uniforms.items():
-            if name not in self._places:
-                self._places[name] = gl.glGetUniformLocation(self._program, name)
-            if (place := self._places[name]) < 0:
+            place, held = self._uniforms.get(name) or (gl.glGetUniformLocation(self._program, name), None)
+            self._uniforms[name] = place, value
+            if place < 0 or value is held:
                 continue
             if isinstance(value, int):
                 gl.glUniform1i(place, value)

@@ -14,7 +14,14 @@ from forestnav_ros.steering.actions import Action
 SPEED, ACCELERATION, TURN_RATE = 0.35, 1.0, 1.5
 STEP_ERROR, TURN_ERROR = 0.03, math.radians(2)
 ANGLES = {Action.TL: TURN, Action.TR: -TURN, Action.GB: math.pi}
+NEAR_ENOUGH = 0.012
+"""In seconds at top speed."""
 LONGEST_LIFT, LANDING_ROOM = 8.0, 0.45
+
+
+def _closing(left: float, top: float) -> float:
+    """The speed for so far still to go, in metres or radians."""
+    return clamp(6 * left, 0.3 * top, top) if left > NEAR_ENOUGH * top else 0.0
 
 
 class Person:
@@ -34,10 +41,9 @@ class Person:
             self._begin(shown.action, goal.bearing if goal else 0.0)
         pose = self._simulator.physics.pose
         left = self._distance - pose.apart(self._from)[0] if self._distance else 0
-        self._speed = min(clamp(4 * left - 0.02, 0, SPEED), self._speed + ACCELERATION / TICKS_PER_S)
-        self._simulator.command(
-            self._speed, clamp(5 * math.remainder(self._yaw - pose.yaw, math.tau), -TURN_RATE, TURN_RATE)
-        )
+        to_turn = math.remainder(self._yaw - pose.yaw, math.tau)
+        self._speed = min(_closing(left, SPEED), self._speed + ACCELERATION / TICKS_PER_S) if left > 0 else 0.0
+        self._simulator.command(self._speed, math.copysign(_closing(abs(to_turn), TURN_RATE), to_turn))
 
     def _begin(self, action: Action, to_goal: float) -> None:
         physics, rng = self._simulator.physics, self._simulator.rng
