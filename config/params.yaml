@@ -70,6 +70,8 @@
   ros__parameters:
     # From `forestnav terrain fit`. With none, the ground gets a cost but no name.
     model: ""
+    # Of each motor, if together they pulled the rover's weight; 0 to learn it while driving. (0 to 1000 A)
+    weight_current: 0.0
 
 /**/waypoint_manager:
   ros__parameters:
@@ -123,7 +125,7 @@
     # How far along the road's centre line the rover aims. (0.3 to 20 m)
     look_ahead: 1.0
     # Room kept beside the footprint. (0 to 1 m)
-    margin: 0.05
+    margin: 0.08
     # The least free way ahead at which the rover still drives on. (0.1 to 5 m)
     clearance: 0.4
     # Pushed platform: how long each action is shown. (0.5 to 30 s)
@@ -168,7 +170,7 @@
 
 /**/simulator:
   ros__parameters:
-    # trail, blocked-trail, short-trail, site-a or site-b.
+    # trail, blocked-trail, short-trail, site-a, site-b or patchwork.
     scenario: "site-a"
     # Of the world. (0 to 1e+09 index)
     seed: 0

@@ -13,6 +13,6 @@ class Felt:
     cost: float
     """From 0 on smooth, firm ground to 1 on the worst that it should drive."""
     moving: bool
-    """False while it stands or only turns on the spot; the other fields then repeat the last answer."""
+    """False at a standstill, when the class, confidence and cost repeat the last answer."""
     since: float
     """When the stretch of driving that this describes began."""

@@ -1,32 +1,37 @@
-"""Readings in; the ground's class and cost out, a few times a second."""
+"""Readings in; the ground's class and cost out, four times a second."""
 
-from collections import deque
+from dataclasses import replace
 
-import numpy as np
-
-from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Robot
+from forestnav_ros.terrain.feel.cost import Gauge
+from forestnav_ros.terrain.feel.filter import Filter
+from forestnav_ros.terrain.feel.model import Model
+from forestnav_ros.terrain.feel.window import Window, Windows
 from forestnav_ros.terrain.felt import UNKNOWN, Felt
-from forestnav_ros.vision.body import Imu
 
 
 class Feel:
-    def __init__(self, robot: Robot) -> None:
-        self._shakes, self._poses = deque[tuple[float, float]](), deque[Odometry](maxlen=20)
-        self._due, self._cost = 0.0, 0.0
+    def __init__(self, robot: Robot, model: Model | None = None, weight_current: float = 0.0) -> None:
+        self.model, self._filter = model, Filter(model) if model else None
+        self._costs = {name: model.figure(name) for name in model.classes} if model else {}
+        self._windows = Windows(robot)
+        self._gauge = Gauge(robot, weight_current or (model.weight_current if model else 0.0))
+        self._last = Felt(UNKNOWN, 0.0, 0.0, False, 0.0)
+        self.window: Window | None = None
+        """That the newest answer came from."""
+        self.misfit: str | None = None
+        """Why the model was not applied to it."""
 
     def feed(self, reading: object, time: float) -> Felt | None:
-        """Takes `Imu`, `WheelJoints` and `Odometry`, and ignores all else."""
-        if isinstance(reading, Odometry):
-            self._poses.append(reading)
-        if not (isinstance(reading, Imu) and reading.finite):
+        """Takes `Imu`, `WheelJoints`, `Odometry` and `Transform`, and ignores all else."""
+        if not (window := self._windows.feed(reading, time)):
             return None
-        self._shakes.append((time, float(np.linalg.norm(reading.acceleration))))
-        while self._shakes[0][0] < time - 1:
-            self._shakes.popleft()
-        if time < self._due:
-            return None
-        self._due = time + 0.25
-        if moving := not self._poses or self._poses[0].apart(self._poses[-1])[0] > 0.05:
-            self._cost = min(float(np.std([shake for _, shake in self._shakes])) / 3, 1.0)
-        return Felt(UNKNOWN, 0.0, self._cost, moving, self._shakes[0][0])
+        self.window = window
+        difference = self.model and self.model.sensors.difference(window.sensors)
+        self.misfit = f"the terrain model is of a robot with {difference}" if difference else None
+        if not window.moving:
+            return replace(self._last, moving=False, since=window.since)
+        terrain, confidence = self._filter.step(window) if self._filter and not self.misfit else (UNKNOWN, 0.0)
+        cost = max(*self._gauge.measure(window), self._costs.get(terrain, 0.0))
+        self._last = Felt(terrain, confidence, cost, True, window.since)
+        return self._last

@@ -1,0 +1,1 @@
+"""Learns terrain models. Only `forestnav terrain fit` imports this, and with it scikit-learn and hmmlearn."""

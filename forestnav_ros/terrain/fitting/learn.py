@@ -1,0 +1,102 @@
+"""From windows and their classes, given or discovered, to a model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.spatial.distance import cdist
+from sklearn.linear_model import LogisticRegression
+
+from forestnav_ros.field.track import thinned
+from forestnav_ros.robot import Robot
+from forestnav_ros.terrain.feel.cost import Costs, Gauge
+from forestnav_ros.terrain.feel.features import crossed
+from forestnav_ros.terrain.feel.filter import SMOOTHING, remoteness
+from forestnav_ros.terrain.feel.model import Model, State
+from forestnav_ros.terrain.feel.sensors import Sensors
+from forestnav_ros.terrain.feel.window import HOP_S
+from forestnav_ros.terrain.fitting.samples import APART, Plain, Samples
+from forestnav_ros.vision.pixels import Array
+
+LOOSENESS, TURNING_SCALE = 0.1, 2.5
+DIRECTIONS, MOST_EXAMPLES, MOST_CHECKED = 40, 200, 1500
+ELSEWHERE = round(15 / HOP_S)
+"""In windows. An example that is closer in time says too little of how a class varies."""
+KNOWN_SHARE, LEAST_REACH = 0.98, 2.0
+"""The reach takes in this share of a class's own windows, and is at least this many times their usual distance."""
+
+
+def learn(samples: Samples, labels: Array, names: Sequence[str], robot: Robot, weight_current: float = 0.0) -> Model:
+    """`labels` are places in `names`."""
+    plain = Plain(samples, labels)
+    turning = np.array([[window.turning] for window in samples.windows])
+    weights, biases = _likelihoods(crossed(plain.values, TURNING_SCALE * turning), labels)
+    weights = weights * crossed(1 / plain.scale, np.array([TURNING_SCALE]))  # So that they take unscaled features.
+    directions = plain.slow_directions()[0][:, :DIRECTIONS]
+    gauge = _calibrated(samples, robot, weight_current)
+    costs = np.array([gauge.measure(window) for window in samples.windows])
+    judged = np.array([gauge.can_judge(window) for window in samples.windows])
+    states = []
+    for label, name in enumerate(names):
+        own = labels == label
+        measured = costs[own & judged if (own & judged).sum() >= 2 * APART else own]
+        states.append(
+            State(
+                name=name,
+                seconds=own.sum() * HOP_S,
+                cost=np.median(measured.max(axis=1)),
+                **dict(zip(Costs._fields, np.median(measured, axis=0), strict=True)),
+                weights=weights[label].tolist(),
+                bias=biases[label],
+                **_extent(plain.values[own] @ directions),
+            )
+        )
+    return Model(
+        robot=robot,
+        sensors=usual_sensors(samples),
+        weight_current=gauge.weight_current,
+        centre=plain.centre.tolist(),
+        effects=plain.effects.tolist(),
+        projection=(directions / plain.scale[:, None]).tolist(),
+        states=states,
+    )
+
+
+def usual_sensors(samples: Samples) -> Sensors:
+    up = np.mean([window.sensors.up for window in samples.windows], axis=0)
+    rate = float(np.median([window.sensors.imu_hz for window in samples.windows]))
+    return replace(samples.windows[0].sensors, imu_hz=rate, up=tuple((up / np.linalg.norm(up)).tolist()))
+
+
+def _likelihoods(values: Array, labels: Array) -> tuple[Array, Array]:
+    """With classes weighed alike, a logistic regression's scores are their log likelihoods but for a constant."""
+    if not labels.any():
+        return np.zeros((1, values.shape[1])), np.zeros(1)
+    fitted = LogisticRegression(C=LOOSENESS, class_weight="balanced", max_iter=500).fit(values, labels)
+    weights, biases = fitted.coef_, fitted.intercept_
+    if len(biases) == 1:  # Of two classes it gives only the second's, against the first.
+        return np.vstack([0 * weights, weights]), np.append(0.0, biases)
+    return weights, biases
+
+
+def _calibrated(samples: Samples, robot: Robot, weight_current: float) -> Gauge:
+    """One that has driven it all once, so that the first class is measured as well as the last."""
+    gauge = Gauge(robot, weight_current)
+    for window in samples.windows:
+        gauge.measure(window)
+    return gauge
+
+
+def _extent(points: Array) -> dict[str, Any]:
+    """A class's examples, smoothed as the filter will smooth them, and how far from them its ground may lie."""
+    middle = points.mean(axis=0)
+    points = lfilter([SMOOTHING], [1, SMOOTHING - 1], points - middle, axis=0) + middle
+    places = np.arange(len(points))
+    examples, checked = thinned(places[::APART], MOST_EXAMPLES), thinned(places, MOST_CHECKED)
+    distances = cdist(points[checked], points[examples], "sqeuclidean")
+    near = np.abs(checked[:, None] - examples) < min(ELSEWHERE, len(points) // 4)
+    distances = remoteness(np.where(near, np.inf, distances))
+    reach = max(np.quantile(distances, KNOWN_SHARE), LEAST_REACH * np.median(distances), 1.0)
+    return {"examples": points[examples].round(3).tolist(), "reach": reach}
