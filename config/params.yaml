@@ -73,6 +73,21 @@
     # Of each motor, if together they pulled the rover's weight; 0 to learn it while driving. (0 to 1000 A)
     weight_current: 0.0
 
+/**/terrain_sight:
+  ros__parameters:
+    # Learn what ground looks like from how it feels, and give the pilot its cost.
+    enabled: true
+    # A small network, an SVM on a*b* histograms, an SVM on colour and Gabor textures, or random ferns. (network, histogram, gabor, ferns)
+    classifier: "network"
+    # How far the rover moves between the frames that are looked at. (0.05 to 5 m)
+    look_every: 0.15
+    # Use depth images, if there are any. They must be aligned with the colour frames.
+    depth: true
+    # The model that terrain_feel runs. Every mode copies it from terrain_feel.model.
+    feel_model: ""
+    # Keeps what was learned over a restart; empty for none. {node} is the node's name.
+    state_file: "~/.local/state/forestnav/{node}.json"
+
 /**/waypoint_manager:
   ros__parameters:
     # A GPX, KML, GeoJSON, QGroundControl, Nav2 YAML or CSV file.

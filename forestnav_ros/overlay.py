@@ -5,11 +5,13 @@ import numpy as np
 
 from forestnav_ros.road.branches import LOOK_AHEAD
 from forestnav_ros.road.extractor import Road
-from forestnav_ros.vision.pixels import Picture, resize, size_of
+from forestnav_ros.terrain.sight.sight import Seen
+from forestnav_ros.vision.pixels import Array, Picture, resize, size_of
 
 WHITE, BLACK, YELLOW, ROAD_BLUE, FREE_GREEN = (255, 255, 255), (0, 0, 0), (0, 220, 255), (235, 130, 30), (90, 190, 60)
 EDGE_JUMP = 0.15
 """Where the ways part, a branch's edge leaps across the road, and is not drawn."""
+COST_COLOURS = {0.0: FREE_GREEN, 0.4: YELLOW, 0.8: (40, 40, 235)}
 
 
 def canvas(picture: Picture, longest: int = 640) -> Picture:
@@ -35,6 +37,32 @@ def draw_road(picture: Picture, road: Road) -> Picture:
         cv2.line(tinted, ahead, centre, WHITE, 1, cv2.LINE_AA)
         cv2.drawMarker(tinted, ahead, WHITE, cv2.MARKER_CROSS, 10)
         cv2.circle(tinted, centre, 5, YELLOW, cv2.FILLED, cv2.LINE_AA)
+    return tinted
+
+
+def _cost_colours(costs: Array) -> Array:
+    channels = [np.interp(costs, list(COST_COLOURS), values) for values in np.transpose(list(COST_COLOURS.values()))]
+    return np.stack(channels, axis=-1).astype(np.uint8)
+
+
+def draw_terrain(picture: Picture, seen: Seen | None) -> Picture:
+    """Tints known ground from green to red by its cost, and names each class where it lies thickest."""
+    tinted, size = picture.copy(), size_of(picture)
+    if not seen:
+        return tinted
+    colours, known = (
+        cv2.resize(layer, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        for layer in (_cost_colours(seen.costs), (seen.costs >= 0).view(np.uint8))
+    )
+    cv2.copyTo(cv2.addWeighted(picture, 0.65, colours, 0.35, 0), known, tinted)
+    for number, name in enumerate(seen.names):
+        inside = cv2.distanceTransform(np.pad(seen.classes == number, 1).view(np.uint8), cv2.DIST_L1, 3)[1:-1, 1:-1]
+        if inside.max() >= 2:
+            x, y = (np.add(cv2.minMaxLoc(inside)[3], 0.5) / size_of(inside) * size).astype(int).tolist()
+            (width, height), _ = cv2.getTextSize(name, cv2.FONT_HERSHEY_SIMPLEX, 0.45, 1)
+            corner = max(min(x - width // 2, size[0] - width), 0), y + height // 2
+            cv2.rectangle(tinted, (corner[0] - 2, y - height), (corner[0] + width + 2, y + height), BLACK, cv2.FILLED)
+            cv2.putText(tinted, name, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.45, WHITE, 1, cv2.LINE_AA)
     return tinted
 
 

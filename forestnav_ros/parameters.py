@@ -14,6 +14,7 @@ from forestnav_ros.settings import Settings, read_yaml
 from forestnav_ros.sim.settings import SimulatorSettings
 from forestnav_ros.steering.settings import SteeringSettings
 from forestnav_ros.terrain.feel.settings import FeelSettings
+from forestnav_ros.terrain.sight.settings import SightSettings
 
 
 class Parameters(Settings):
@@ -25,6 +26,7 @@ class Parameters(Settings):
     steering_classifier: SteeringSettings = SteeringSettings()
     road_centre: RoadSettings = RoadSettings()
     terrain_feel: FeelSettings = FeelSettings()
+    terrain_sight: SightSettings = SightSettings()
     waypoint_manager: RouteSettings = RouteSettings()
     pilot: PilotSettings = PilotSettings()
     indicator: RingSettings = RingSettings()

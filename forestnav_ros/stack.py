@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.pilot import Pilot
-from forestnav_ros.pilot.readings import Decision, RoadLines
+from forestnav_ros.pilot.readings import Decision, RoadLines, TerrainCost
 from forestnav_ros.road.extractor import Road
 from forestnav_ros.road.ground import see_ground
 from forestnav_ros.robot import Robot
@@ -15,6 +15,8 @@ from forestnav_ros.route.route import Route
 from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.felt import Felt
+from forestnav_ros.terrain.sight.shape import Depth
+from forestnav_ros.terrain.sight.sight import Seen
 from forestnav_ros.vision.body import Body, Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.health import CameraHealth
@@ -26,6 +28,8 @@ class Result:
     steering: Steering
     road: Road
     decision: Decision
+    terrain: Seen | None = None
+    """Of the last frame that terrain by sight looked at, which may be a little before this one."""
 
 
 class Stack:
@@ -44,17 +48,22 @@ class Stack:
         self.body, self.pilot = Body(robot), Pilot(robot, parameters.pilot)
         self.feel = parameters.terrain_feel.load(robot)
         self.felt: Felt | None = None
+        self.sight = parameters.terrain_sight.load(robot)
+        self._terrain: Seen | None = None
         self._health, self._lap = CameraHealth(), lap
 
     def feed(self, reading: object, now: float) -> None:
         """Any reading but a frame."""
         if felt := self.feel.feed(reading, now):
             self.felt = felt
+        if self.sight:
+            self.sight.feed(reading, now)
+            self.sight.feed(felt, now)
         if isinstance(reading, Lens | Transform | Imu):
             self.body.feed(reading, now)
         if self.manager:
             self.manager.feed(reading, now)
-        if not isinstance(reading, Lens | Fix | FusedFix | FusedHeading | WheelJoints):
+        if not isinstance(reading, Lens | Fix | FusedFix | FusedHeading | WheelJoints | Depth):
             self.pilot.feed(reading, now)
 
     def guide(self, now: float) -> None:
@@ -78,4 +87,13 @@ class Stack:
         self.guide(stamp)
         decision = self.pilot.decide(stamp)
         self._lap("pilot")
-        return Result(steering, road, decision)
+
+        # The pilot's node does not wait for the cost either, so it counts from the next decision.
+        if self.sight and self.sight.is_placed(stamp):
+            if seen := self.sight.look(picture, road.free, camera, stamp):
+                self.pilot.feed(TerrainCost(seen.patch), stamp)
+                self._terrain = seen
+            self._lap("terrain by sight")
+        else:
+            self._terrain = None
+        return Result(steering, road, decision, self._terrain)

@@ -26,7 +26,7 @@ FRAME = "each frame"
 
 IMAGE = Topic("camera/image_raw", "sensor_msgs/Image", Qos.NEWEST, FRAME, "Any size and common encoding.")
 COMPRESSED = Topic(f"{IMAGE.name}/compressed", "sensor_msgs/CompressedImage", Qos.NEWEST, FRAME, "JPEG or PNG.")
-DEPTH = Topic("camera/depth/image_raw", "sensor_msgs/Image", Qos.NEWEST, FRAME, "32FC1 metres, from the simulator.")
+DEPTH = Topic("camera/depth/image_raw", "sensor_msgs/Image", Qos.NEWEST, FRAME, "32FC1 or 16UC1, aligned to colour.")
 CAMERA_INFO = Topic("camera/camera_info", "sensor_msgs/CameraInfo", Qos.NEWEST, FRAME, "Wins over the profile's view.")
 TF_STATIC = Topic("/tf_static", "tf2_msgs/TFMessage", Qos.LATCHED, "once", "Wins over the profile's mounts.")
 IMU = Topic("imu/data", "sensor_msgs/Imu", Qos.SENSOR, "≥ 10 Hz", "For tilt, and to steady the ground projection.")
@@ -51,7 +51,8 @@ ROAD_CENTRE = Topic("road/centre_line", "nav_msgs/Path", Qos.RELIABLE, FRAME, "T
 ROAD_OFFSET = Topic("road/offset", "geometry_msgs/PoseStamped", Qos.RELIABLE, FRAME, "Its offset and heading error.")
 ROAD_MASK = Topic("road/mask", "sensor_msgs/Image", Qos.NEWEST, FRAME, "mono8, at the frame's size.")
 GROUND_SEEN = Topic("ground/seen", "nav_msgs/OccupancyGrid", Qos.RELIABLE, FRAME, "Free and blocked in this frame.")
-TERRAIN_COST = Topic("terrain/cost", "nav_msgs/OccupancyGrid", Qos.RELIABLE, FRAME, "0 for easy ground, to 100.")
+TERRAIN_COST = Topic("terrain/cost", "nav_msgs/OccupancyGrid", Qos.RELIABLE, "each look", "0 for easy ground, to 100.")
+GROUND_MASK = Topic("ground/mask", "sensor_msgs/Image", Qos.SENSOR, FRAME, "Free ground, as a small mono8 picture.")
 GROUND_GRID = Topic("ground/grid", "nav_msgs/OccupancyGrid", Qos.RELIABLE, "1 Hz", "Remembered, with odometry.")
 TERRAIN_FELT = Topic(
     "terrain/felt",
@@ -67,6 +68,7 @@ CMD_VEL = Topic("cmd_vel", "geometry_msgs/Twist", Qos.RELIABLE, "≥ 10 Hz", "Or
 PREVIEW_VEL = Topic("preview/cmd_vel", "geometry_msgs/Twist", Qos.RELIABLE, "≥ 10 Hz", "Takes its place in replay.")
 STEERING_OVERLAY = Topic("steering/overlay", "sensor_msgs/Image", Qos.NEWEST, FRAME, "The action, on the frame.")
 ROAD_OVERLAY = Topic("road/overlay", "sensor_msgs/Image", Qos.NEWEST, FRAME, "Masks, edges and centres, on the frame.")
+TERRAIN_OVERLAY = Topic("terrain/overlay", "sensor_msgs/Image", Qos.NEWEST, "each look", "Classes and costs.")
 RECORDING = Topic("recorder/recording", "std_msgs/Bool", Qos.RELIABLE, "10 Hz", "Frames are reaching the disk.")
 RINGS = Topic("indicator/image", "sensor_msgs/Image", Qos.NEWEST, "10 Hz", "A drawing of the rings.")
 TRUTH = Topic("truth", "nav_msgs/Odometry", Qos.SENSOR, "20 Hz", "The simulated rover's true pose. No node reads it.")

@@ -27,6 +27,7 @@ NODES = {
     "steering_classifier",
     "road_centre",
     "terrain_feel",
+    "terrain_sight",
     "waypoint_manager",
     "pilot",
     "indicator",

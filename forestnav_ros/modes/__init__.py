@@ -64,6 +64,9 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
     parameters = load_parameters(arguments["params"]).changed({k: v for k, v in given.items() if "." in k})
     result = Plan((), parameters, arguments["robot"], absolute_namespace(arguments["namespace"]))
     mode.arrange(result, arguments)
+    result.change({"terrain_sight.feel_model": result.parameters.terrain_feel.model})
+    if not result.parameters.terrain_sight.enabled:
+        result.nodes = tuple(node for node in result.nodes if node != "terrain_sight")
     if is_on(arguments, "rviz"):
         layout = str(resource("rviz/forestnav.rviz"))
         result.programs.append(
@@ -75,4 +78,5 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
         result.parameters.steering_classifier.load()
         result.parameters.road_centre.load()
         result.parameters.terrain_feel.load(robot)
+        result.parameters.terrain_sight.load(robot)
     return result

@@ -17,7 +17,7 @@ from forestnav_ros.route.files import read_route
 from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.stock.program import Program
 
-PERCEPTION = ("camera", "steering_classifier", "road_centre", "terrain_feel")
+PERCEPTION = ("camera", "steering_classifier", "road_centre", "terrain_feel", "terrain_sight")
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,10 @@ def follow_route(plan: Plan, arguments: Mapping[str, str]) -> None:
 def keep_from_rovers(plan: Plan, namespace: str) -> None:
     """Three walls keep it from a real rover: its own namespace, its own velocity topic, and this machine only.
 
-    Nor does it touch the rover's rings, or its saved progress along a route.
+    Nor does it touch the rover's rings, its saved progress along a route, or what it has learned by sight.
     """
-    plan.change({"pilot.preview": True, "indicator.device": False, "waypoint_manager.state_file": ""})
+    plan.change({"pilot.preview": True, "indicator.device": False})
+    plan.change({"waypoint_manager.state_file": "", "terrain_sight.state_file": ""})
     plan.namespace = f"{plan.namespace.rstrip('/')}/{namespace}"
     plan.remappings = {topic.name: topic.name.lstrip("/") for topic in (topics.TF, topics.TF_STATIC)}
     plan.environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}

@@ -27,7 +27,7 @@ def _simulate(plan: Plan, arguments: Mapping[str, str]) -> None:
     from forestnav_ros.sim.scenarios import make_world
 
     plan.nodes, plan.ends_with_any_node = (
-        ("simulator", "steering_classifier", "road_centre", "terrain_feel", "pilot", "indicator"),
+        ("simulator", "steering_classifier", "road_centre", "terrain_feel", "terrain_sight", "pilot", "indicator"),
         True,
     )
     plan.change({f"simulator.{name}": arguments[name] for name in OWN if arguments[name]})

@@ -1,6 +1,7 @@
 """What every node has: declared parameters, topics from the table, and diagnostics."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray
@@ -59,6 +60,11 @@ class ForestnavNode(Node):
 
     def subscribe(self, topic: Topic, callback: Callable[[Any], object]) -> Any:
         return self.create_subscription(message_type(topic.type), topic.name, callback, qos_profile(topic.qos))
+
+    def own_path(self, template: str) -> Path:
+        """With `{node}` replaced by this node's full name."""
+        name = self.get_fully_qualified_name().strip("/").replace("/", ".")
+        return Path(template.replace("{node}", name)).expanduser()
 
     def now(self) -> float:
         return float(self.get_clock().now().nanoseconds / 10**9)

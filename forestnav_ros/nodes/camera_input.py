@@ -14,9 +14,14 @@ from forestnav_ros.vision.pixels import Picture
 
 
 class CameraInput:
-    def __init__(self, node: ForestnavNode, on_frame: Callable[[Picture, Any], None]) -> None:
-        """`on_frame` gets the picture and its header."""
-        self._node, self._on_frame = node, on_frame
+    def __init__(
+        self,
+        node: ForestnavNode,
+        on_frame: Callable[[Picture, Any], None],
+        wanted: Callable[[float], bool] = lambda stamp: True,
+    ) -> None:
+        """`on_frame` gets the picture and its header. A frame that is not `wanted` is counted, but not decoded."""
+        self._node, self._on_frame, self._wanted = node, on_frame, wanted
         self._name = node.resolve_topic_name(topics.IMAGE.name)
         # As with image_transport, remapping the raw topic moves the compressed one too.
         self._compressed_topic = replace(topics.COMPRESSED, name=f"{self._name}/compressed")
@@ -47,11 +52,12 @@ class CameraInput:
         if messages.stamp_of(message) == self._stamp:
             return True  # The same frame, on the other topic.
         try:
-            picture = decode_image(message)
+            picture = decode_image(message) if self._wanted(messages.stamp_of(message)) else None
         except FrameError as error:
             self._error = f"dropped a frame: {error}"
             return False
         self._stamp = messages.stamp_of(message)
-        self._on_frame(picture, message.header)
+        if picture is not None:
+            self._on_frame(picture, message.header)
         self._frames, self._busy = self._frames + 1, self._busy + time.perf_counter() - start
         return True

@@ -5,42 +5,32 @@ from typing import Any
 import numpy as np
 from std_msgs.msg import Header
 
-from forestnav_ros import messages, overlay, topics
+from forestnav_ros import overlay, topics
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.nodes.body_input import BodyInput
 from forestnav_ros.nodes.camera_input import CameraInput
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.outgoing import Health
 from forestnav_ros.road.ground import see_ground
 from forestnav_ros.road.settings import RoadSettings
-from forestnav_ros.vision.body import Body
-from forestnav_ros.vision.pixels import Picture, size_of
+from forestnav_ros.vision.pixels import Picture
 
 
 class RoadNode(ForestnavNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("road_centre", **options)
         self._extract = self.declare_settings(RoadSettings).load()
-        self._body = Body(self.robot)
         self._measures: dict[str, float | None] = {}
         self._branches, self._ground = self.publisher(topics.ROAD_BRANCHES), self.publisher(topics.GROUND_SEEN)
         self._centre, self._offset = self.publisher(topics.ROAD_CENTRE), self.publisher(topics.ROAD_OFFSET)
         self._mask, self._overlay = self.publisher(topics.ROAD_MASK), self.publisher(topics.ROAD_OVERLAY)
-        self.subscribe(topics.CAMERA_INFO, self._on_info)
-        self.subscribe(topics.TF_STATIC, self._on_transforms)
-        self.subscribe(topics.IMU, lambda imu: self._body.feed(messages.read_imu(imu), self.now()))
+        self._free = self.publisher(topics.GROUND_MASK)
+        self._body = BodyInput(self)
         self._camera = CameraInput(self, self._on_frame)
 
-    def _on_info(self, info: Any) -> None:
-        if lens := messages.read_lens(info):
-            self._body.feed(lens, self.now())
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self._body.feed(transform, self.now())
-
     def _on_frame(self, picture: Picture, header: Any) -> None:
-        camera = self._body.camera(header.frame_id.lstrip("/"), size_of(picture))
+        camera = self._body.camera(picture, header)
         road = self._extract(picture, camera)
         on_ground = Header(stamp=header.stamp, frame_id=self.robot.frames.base)
         self._branches.publish(convert.branches(road, on_ground))
@@ -48,6 +38,8 @@ class RoadNode(ForestnavNode):
         self._measures = road.measures()
 
         # The pilot needs none of these, so each is made only while someone listens.
+        if self._free.get_subscription_count():
+            self._free.publish(convert.image(road.free * np.uint8(255), header))
         if road.main and self._offset.get_subscription_count():
             self._offset.publish(convert.offset(road.main, on_ground))
         if self._centre.get_subscription_count():

@@ -57,8 +57,7 @@ class WaypointManagerNode(ForestnavNode):
     def _open_state(self, settings: RouteSettings) -> StateFile | None:
         if not settings.state_file:
             return None
-        name = self.get_fully_qualified_name().strip("/").replace("/", ".")
-        path = Path(settings.state_file.replace("{node}", name)).expanduser()
+        path = self.own_path(settings.state_file)
         if path.resolve() == Path(settings.route).expanduser().resolve():
             raise SettingsError(f"waypoint_manager.state_file would overwrite the route, {path}")
         file = StateFile(path)

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from forestnav_ros.errors import FrameError
-from forestnav_ros.vision.pixels import Picture
+from forestnav_ros.vision.pixels import Array, Picture
 
 MAX_PIXELS = 64_000_000
 
@@ -35,6 +35,8 @@ ENCODINGS: dict[str, tuple[int, int, int | None]] = {
     **dict.fromkeys(("yuv422_yuy2", "yuyv"), (1, 2, cv2.COLOR_YUV2BGR_YUY2)),
 }
 """Bytes per channel, channels per pixel, and the conversion to BGR."""
+DEPTH_ENCODINGS = {"32fc1": ("f4", 1.0), "16uc1": ("u2", 0.001), "mono16": ("u2", 0.001)}
+"""NumPy's type, and the metres in one unit."""
 
 
 def is_depth(message: Any) -> bool:
@@ -47,6 +49,16 @@ def decode_image(message: Any) -> Picture:
     if is_depth(message):
         raise FrameError("this is a depth image, not a camera picture")
     return decode_compressed(message.data) if hasattr(message, "format") else _decode_raw(message)
+
+
+def decode_depth(message: Any) -> Array:
+    """A raw depth `sensor_msgs/Image` in metres, with NaN where there is no reading."""
+    if message.encoding.lower() not in DEPTH_ENCODINGS:
+        raise FrameError(f"the depth encoding {message.encoding!r} is not supported; use 32FC1 or 16UC1")
+    code, unit = DEPTH_ENCODINGS[message.encoding.lower()]
+    kind = np.dtype(code).newbyteorder(">" if message.is_bigendian else "<")
+    values = np.ascontiguousarray(_rows(message, kind.itemsize)).view(kind).astype(np.float32)
+    return np.where(np.isfinite(values) & (values > 0), values, np.float32(np.nan)) * np.float32(unit)
 
 
 def decode_compressed(data: Any) -> Picture:
@@ -70,19 +82,25 @@ def _check_size(width: int, height: int) -> None:
         raise FrameError(f"a picture of {width}x{height} is outside the limits of 1 to {MAX_PIXELS:,} pixels")
 
 
-def _decode_raw(message: Any) -> Picture:
-    width, height, step, encoding = message.width, message.height, message.step, message.encoding
-    if encoding.lower() not in ENCODINGS:
-        raise FrameError(f"the encoding {encoding!r} is not supported")
+def _rows(message: Any, pixel_bytes: int) -> Array:
+    """Each row's bytes, without its padding."""
+    width, height, step = message.width, message.height, message.step
     _check_size(width, height)
-    depth, channels, conversion = ENCODINGS[encoding.lower()]
-    data, row = np.frombuffer(message.data, np.uint8), width * channels * depth
+    data, row = np.frombuffer(message.data, np.uint8), width * pixel_bytes
     if step < row:
-        raise FrameError(f"step is {step}, but a row of {width} {encoding} pixels takes {row} bytes")
+        raise FrameError(f"step is {step}, but a row of {width} {message.encoding} pixels takes {row} bytes")
     if len(data) < height * step:
         raise FrameError(f"data has {len(data)} bytes, but height {height} x step {step} is {height * step}")
+    return data[: height * step].reshape(height, step)[:, :row]
+
+
+def _decode_raw(message: Any) -> Picture:
+    width, height, encoding = message.width, message.height, message.encoding
+    if encoding.lower() not in ENCODINGS:
+        raise FrameError(f"the encoding {encoding!r} is not supported")
+    depth, channels, conversion = ENCODINGS[encoding.lower()]
     high_byte = 0 if message.is_bigendian else depth - 1
-    pixels = data[: height * step].reshape(height, step)[:, high_byte:row:depth].reshape(height, width, channels)
+    pixels = _rows(message, channels * depth)[:, high_byte::depth].reshape(height, width, channels)
     try:
         return np.ascontiguousarray(pixels) if conversion is None else cv2.cvtColor(pixels, conversion)
     except cv2.error as error:
