@@ -4,6 +4,7 @@ import numpy as np
 
 from forestnav_ros.road.extractor import WORKING_SIZE
 from forestnav_ros.robot import Robot
+from forestnav_ros.sim.obstacles import Kind, Obstacles
 from forestnav_ros.vision.body import Body
 
 CAMERA = Body(Robot()).camera("", (640, 480))
@@ -21,3 +22,10 @@ def band(x, y, offset=0.0, heading=0.0, width=0.4):
 
 
 EVERYWHERE = mask(lambda x, y: x > 0)
+
+
+def obstacles_of(*rows):
+    """Rows of x, y, radius, and for a log its other end."""
+    starts, ends = np.array([row[:2] for row in rows], float), np.array([row[3:] or row[:2] for row in rows], float)
+    kinds = np.array([Kind.LOG if row[3:] else Kind.TREE for row in rows])
+    return Obstacles(kinds, starts, ends, np.array([row[2] for row in rows]), np.ones(len(rows)))

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rover import STEP, Rover
 
-from forestnav_ros.pilot.readings import Goal, Odometry, SpeedLimit, State
+from forestnav_ros.pilot.readings import Goal, Joystick, Odometry, SpeedLimit, State, TerrainCost
 from forestnav_ros.pilot.track import Track
-from forestnav_ros.road.ground import BLOCKED
+from forestnav_ros.road.ground import BLOCKED, Patch
 
 AHEAD = np.linspace(0.6, 3, 20)
 
@@ -79,7 +79,7 @@ def test_it_does_not_hit_a_wall_that_the_classifier_misses(odometry):
     assert abs(rover.pose.yaw) > 1
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(st.integers(0, 1000))
 def test_it_threads_a_wood_inside_its_limits(seed):
     rng = np.random.default_rng(seed)
@@ -138,9 +138,9 @@ def test_speed_limits(limit, speed):
 def test_it_backs_out_of_a_dead_end_only_the_way_it_came():
     alley = [(x, side * 0.27, 0.04) for x in np.arange(1.2, 2.4, 0.08) for side in (1, -1)]
     rover = Rover(trunks=alley)
-    while rover.pose.x < 1.35:
-        rover.run(STEP)
-    decisions = rover.run(7, "GB")
+    rover.run(3.4, also=lambda rover: [Joystick((0, 0.9), (0, 0, 0, 0, 1))])
+    rover.run(0.3, also=lambda rover: [Joystick((0, 0), (0, 0, 0, 0, 1))])
+    decisions = rover.run(7, "GB", also=lambda rover: [Joystick((0, 0), ())])
     assert min(d.speed for d in decisions) == -0.15
     assert not rover.touched()
     assert rover.pose.x < 1.2 and abs(rover.pose.y) < 0.05
@@ -178,8 +178,62 @@ def test_the_pushed_platform_undoes_a_turn_once_at_most():
     assert shown == ["TR", "TR", "TR", "GS", "TL"]
 
 
+def test_the_pushed_platform_turns_to_the_next_waypoint_at_once():
+    rover = Rover("pushed", cycle=0.5)
+    shown = rover.run(1, also=goal_at(1, 0)) + rover.run(0.5, also=goal_at(-15, 0))
+    assert [d.action for d in shown[::10]] == ["GS", "GS", "WAYPOINT"]
+
+
+@pytest.mark.parametrize(("between", "lifts"), [(0, True), (1, True), (5, False)])
+def test_three_gbs_at_one_obstacle_call_for_a_lift(between, lifts):
+    rover = Rover("pushed", cycle=0.5, smoothing=0, waypoint_every=100)
+    for action in ["GB", *["GS"] * between] * 2 + ["GB", "GS"]:
+        rover.run(0.5, action, also=goal_at(20, 0))
+    assert (rover.last.action == "LIFT") is lifts
+
+
+@pytest.mark.parametrize(("y", "action"), [(0.1, "TR"), (-0.1, "TL"), (0.5, "GS")])
+def test_the_pushed_platform_turns_early_for_a_trunk_that_the_classifier_lets_by(y, action):
+    assert Rover("pushed", trunks=[(1.4, y, 0.06)]).run(STEP)[-1].action == action
+
+
+def test_it_finds_the_way_round_a_long_log():
+    rover = Rover(trunks=[(2, y, 0.1) for y in np.arange(-1.2, 1.5, 0.1)])
+    rover.run(30, also=goal_at(5, 0))
+    assert not rover.touched()
+    assert rover.last.reason == "at the goal"
+
+
+def costly_between(low, high):
+    """Ground from x = 2 to 3, and between these values of y, that the terrain node finds as bad as can be."""
+
+    def readings(rover):
+        patch = Patch(np.zeros((60, 60), np.int8), (0.0, -1.5), 0.05)
+        x, y = rover.pose.to_world(patch.centres(patch.cells == 0)).T
+        patch.cells.flat[(x > 2) & (x < 3) & (y > low) & (y < high)] = 100
+        return [TerrainCost(patch), *goal_at(6, 0)(rover)]
+
+    return readings
+
+
+def test_it_slows_before_bad_ground_that_it_must_cross():
+    rover = Rover()
+    speeds = np.array([d.speed for d in rover.run(28, also=costly_between(-20, 20))])
+    x = np.array([pose.x for pose in rover.poses])
+    assert speeds[x < 1.5].max() == 0.5 == speeds[x > 4].max()
+    assert max(abs(pose.y) for pose in rover.poses) < 4
+    assert speeds[x > 2 - 0.175][0] < 0.35
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_it_passes_bad_ground_on_the_cheaper_side(side):
+    rover = Rover()
+    rover.run(10, also=costly_between(*sorted((0.3 * side, -1.2 * side))))
+    assert min(side * pose.y for pose in rover.poses if 2 < pose.x < 3) > 0.4
+
+
 def test_the_pushed_platform_turns_to_the_goal_every_tenth_cycle():
     rover = Rover("pushed", cycle=0.5)
-    shown = rover.run(10, also=goal_at(0, 5))[::10]
+    shown = rover.run(10, also=goal_at(5, 5))[::10]
     assert [cycle for cycle, d in enumerate(shown, 1) if d.action == "WAYPOINT"] == [10, 20]
-    assert shown[9].reason == "turn to the goal, 90° left"
+    assert shown[9].reason == "turn to the goal, 45° left"

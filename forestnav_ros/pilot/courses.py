@@ -38,4 +38,5 @@ def cost_ahead(around: Surroundings, footprint: Footprint, within: float) -> flo
 def sees_an_obstacle(around: Surroundings, footprint: Footprint) -> bool:
     """If so, the grid knows better than the classifier how to pass it. If not, the classifier's alarm is obeyed."""
     x, y = around.obstacles.T
-    return bool(((x > 0) & (x < EXPLAINS * around.resolution) & (np.abs(y) < 1.2 * footprint.width)).any())
+    aside = footprint.width * (0.5 if around.belief.action is Action.GB else 1.2)
+    return bool(((x > footprint.length / 2) & (x < EXPLAINS * around.resolution) & (np.abs(y) < aside)).any())

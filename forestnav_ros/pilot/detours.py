@@ -23,7 +23,7 @@ COMFORT = 0.25
 """Room beyond the margin that is worth a detour."""
 TIGHT, BLOCKED = 3.0, 40.0
 """What a metre costs at the margin, and through an obstacle."""
-WORST_GROUND = 8.0
+WORST_GROUND = 6.0
 """What the worst ground adds to that."""
 STRAIGHTS = np.arange(1, 33)
 """In cells: how far the rover may keep to its first heading."""

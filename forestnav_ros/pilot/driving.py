@@ -29,6 +29,8 @@ AVOIDING_SPEED, ON_WORST_GROUND = 0.5, 0.4
 SLOWEST = 0.2
 UNSURE, SURE = 0.4, 0.85
 TIME_TO_OBSTACLE_S, TIME_TO_BAD_GROUND_S = 2.5, 1.0
+PATIENCE, HEADWAY = 2.0, 0.5
+"""After losing so many metres against this share of top speed, it crosses the bad ground that it was skirting."""
 ALARM_LAG = 3
 """In smoothing times: how long the classifier may go on about an obstacle that has left the view."""
 FULL_TURN = 1.25 * math.tau
@@ -44,7 +46,7 @@ class Driving:
         self._robot, self._settings, self._guidance = robot, settings, Guidance(settings)
         # Sharper arcs would leave the camera's view before they reach the ground that it sees.
         self._sharpest = 1 / settings.look_ahead
-        self._curvature = self._course = self._spun = 0.0
+        self._curvature = self._course = self._spun = self._driven = self._lost = 0.0
         self._detour = 0.0  # Metres still to drive after turning away from something, before facing the goal again.
         self._side, self._side_age, self._obstacle_age = 0, math.inf, math.inf
         self._spinning = self._turning = False
@@ -56,6 +58,8 @@ class Driving:
         self._obstacle_age = 0 if sees_an_obstacle(around, footprint) else self._obstacle_age + step
         explained = self._obstacle_age <= ALARM_LAG * self._settings.smoothing
         aim = self._guidance.aim(around, step, self._turning or self._spinning)
+        behind = HEADWAY * self._robot.limits.speed * step - self._driven * math.cos(aim.bearing)
+        self._lost, self._driven = clamp(self._lost + behind, 0, PATIENCE), 0.0
         if around.belief.action is not Action.GS and not explained and not self._turning:
             return self._heed_classifier(around, step)
         sight = PLANNING_SIGHT * around.resolution
@@ -83,7 +87,8 @@ class Driving:
     ) -> Decision:
         """Takes the best way round what the ground grid holds."""
         needed = self._needed(around) * (1.2 if self._spinning else 1)
-        costs = course_costs(around, aim.far, HEADINGS, needed, self._robot.footprint, self._settings.margin)
+        minded = replace(around, costly=around.costly * (1, 1, 1 - self._lost / PATIENCE))
+        costs = course_costs(minded, aim.far, HEADINGS, needed, self._robot.footprint, self._settings.margin)
         costs += TURNING_COST * HEADINGS**2 + CHANGE_OF_MIND_COST * np.abs(HEADINGS - self._course)
         if np.isinf(costs).all():
             return self._spin(around, step, Action.GB, NO_GAP)
@@ -124,6 +129,7 @@ class Driving:
         speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S, top * (1 - (1 - ON_WORST_GROUND) * cost))
         self._curvature, self._spinning, self._turning = curvature, False, False
         self._spun, self._detour = max(0, self._spun - math.tau * speed * step), self._detour - speed * step
+        self._driven = speed * step
         return replace(wanted, speed=speed, turn_rate=speed * curvature)
 
     def _turn(self, decision: Decision, angle: float, step: float) -> Decision:

@@ -11,7 +11,7 @@ from forestnav_ros.errors import InputError
 from forestnav_ros.field.bag import TrialBag
 from forestnav_ros.field.track import thinned
 from forestnav_ros.hardware.conditions import Conditions
-from forestnav_ros.outgoing import Depth
+from forestnav_ros.outgoing import JPEG_QUALITY, Depth
 from forestnav_ros.replay.highlights import Thinned, jpeg_url
 from forestnav_ros.replay.recording import Frame
 from forestnav_ros.sim.loop import Loop, Step
@@ -60,10 +60,10 @@ class Stills:
 class BagOutput:
     """As `field.launch.py` records a trial."""
 
-    def __init__(self, folder: Path, loop: Loop, group: str, depth: bool) -> None:
+    def __init__(self, folder: Path, loop: Loop, group: str, depth: bool, quality: int = JPEG_QUALITY) -> None:
         self._loop, self._depth, world = loop, depth, loop.simulator.world
         conditions = Conditions(site="simulated", group=group, route=world.route(), round_trip=world.round_trip)
-        self._bag = TrialBag(folder, loop.simulator.robot, conditions)
+        self._bag = TrialBag(folder, loop.simulator.robot, conditions, quality)
 
     def add(self, step: Step) -> None:
         now: list[object] = [self._loop.method.goal] if self._loop.method.goal else []
