@@ -13,7 +13,7 @@
     fps: 30.0
     # Play a recording again and again; otherwise the node ends with it.
     loop: false
-    # Also play a bag's odometry, IMU, GPS and static transforms.
+    # Also play a bag's wheels, odometry, IMU, GPS and static transforms.
     other_sensors: false
     # Publish JPEG and not raw pictures, as over Wi-Fi.
     compressed: false

@@ -21,6 +21,7 @@ Changes = Annotated[list[str] | None, Option("--set", metavar="NODE.NAME=VALUE",
 SteeringModel = Annotated[Path | None, Option(metavar="FILE", help="A steering model in place of the shipped one.")]
 RoadModel = Annotated[Path | None, Option(metavar="FILE", help="A road model in place of the shipped one.")]
 YoloModel = Annotated[Path | None, Option(metavar="FILE", help="A YOLOv8-seg export to take the road mask from.")]
+TerrainModel = Annotated[Path | None, Option(metavar="MODEL", help="From `terrain fit`, to name the ground with.")]
 ImageTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's cameras.")]
 OdometryTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's odometry topics.")]
 ImuTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's IMUs.")]
@@ -36,11 +37,11 @@ def assignments(words: Iterable[str] | None) -> dict[str, str]:
 
 
 def parameters(file: Path | None, changes: list[str] | None, *models: Path | None) -> "Parameters":
-    """`models` are the steering, road and YOLO options."""
+    """`models` are the steering, road, YOLO and terrain options, as far as the command has them."""
     from forestnav_ros.parameters import load_parameters
 
-    names = ("steering_classifier.model", "road_centre.model", "road_centre.yolo_model")
-    chosen = {name: str(model) for name, model in zip(names, models, strict=True) if model}
+    names = ("steering_classifier.model", "road_centre.model", "road_centre.yolo_model", "terrain_feel.model")
+    chosen = {name: str(model) for name, model in zip(names, models, strict=False) if model}
     return load_parameters(file).changed(assignments(changes) | chosen)
 
 

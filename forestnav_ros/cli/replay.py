@@ -28,6 +28,7 @@ def replay(
     steering_model: o.SteeringModel = None,
     road_model: o.RoadModel = None,
     yolo_model: o.YoloModel = None,
+    terrain_model: o.TerrainModel = None,
     image_topic: o.ImageTopic = None,
     odometry_topic: o.OdometryTopic = None,
     imu_topic: o.ImuTopic = None,
@@ -46,7 +47,7 @@ def replay(
     from forestnav_ros.robot import load_robot
     from forestnav_ros.route.files import read_route
 
-    parameters = o.parameters(params, changes, steering_model, road_model, yolo_model)
+    parameters = o.parameters(params, changes, steering_model, road_model, yolo_model, terrain_model)
     route = route or (Path(named).expanduser() if (named := parameters.waypoint_manager.route) else None)
     choices = Choices(image_topic, odometry_topic, imu_topic, fps, gps_topic)
     profile, followed = load_robot(robot) if robot else None, read_route(route) if route else None
@@ -55,7 +56,11 @@ def replay(
     runs = summary.get("runs", {"": summary}).values()
     o.log(dict.fromkeys(f"No {p['name']}: {p['why']}." for one in runs for p in one["parts"] if not p["runs"]))
     o.log(f"{one['input']}: {note}" for one in runs for note in one["notes"])
-    o.print_table(("input", "frames", "GS", "TL", "TR", "GB", "road centre", "stopped", "agreement"), map(_row, runs))
+    if seen := [_row(one) for one in runs if one["frames"]]:
+        o.print_table(("input", "frames", "GS", "TL", "TR", "GB", "road centre", "stopped", "agreement"), seen)
+    if felt := [row for one in runs if one["terrain"] for row in _terrain_rows(one)]:
+        print(end="\n" if seen else "")
+        o.print_table(("input", "terrain", "seconds", "mean cost"), felt)
     _print_trials([one for one in runs if one["trial"]], summary.get("groups"))
     o.print_report(out)
     missed = [] if fail_under is None else [miss for one in runs if (miss := _miss(one, fail_under))]
@@ -66,6 +71,11 @@ def _row(run: dict[str, Any]) -> tuple[object, ...]:
     agreement = " and ".join(f"{scores['accuracy']:.1%}" for scores in run["driver"]) or "-"
     road = f"{run['road_centre_share']:.0%}"
     return run["input"], run["frames"], *run["actions"].values(), road, run["stops"].total(), agreement
+
+
+def _terrain_rows(run: dict[str, Any]) -> list[tuple[object, ...]]:
+    classes = run["terrain"]["classes"].items()
+    return [(run["input"], name, f"{own['seconds']:.0f}", f"{own['mean_cost']:.2f}") for name, own in classes]
 
 
 def _print_trials(runs: list[dict[str, Any]], compared: dict[str, Any] | None) -> None:

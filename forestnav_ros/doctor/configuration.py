@@ -45,6 +45,16 @@ def check_models(robot: Robot, parameters: Parameters) -> Iterator[Finding]:
 
     yield _check_model("steering model", "steering_classifier.model", steering, parameters.pilot.timeout)
     yield _check_model("road model", "road_centre.model", road, parameters.pilot.timeout)
+    if parameters.terrain_feel.model:
+        yield _check_terrain_model(robot, parameters)
+
+
+def _check_terrain_model(robot: Robot, parameters: Parameters) -> Finding:
+    try:
+        model = parameters.terrain_feel.load(robot).model
+    except ForestnavError as error:
+        return Finding("terrain model", Level.FAULT, str(error), "Set terrain_feel.model to one of this robot's.")
+    return Finding("terrain model", Level.OK, ", ".join(model.classes if model else ()))
 
 
 def _check_model(check: str, parameter: str, load: Callable[[], Callable[[], Array]], timeout: float) -> Finding:

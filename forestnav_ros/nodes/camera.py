@@ -22,6 +22,7 @@ from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.recording import Choices, Frame, Recording
 from forestnav_ros.route.readings import Fix
+from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import size_of
@@ -32,6 +33,7 @@ PLAYED = (
     ("odometry", topics.ODOMETRY),
     ("odometry", topics.TF),
     ("imu", topics.IMU),
+    ("joints", topics.JOINTS),
     ("gps", topics.GPS),
     ("transforms", topics.TF_STATIC),
 )
@@ -103,6 +105,8 @@ class CameraNode(ForestnavNode):
                 pass
             case Imu():
                 self._others[topics.IMU].publish(sensor_messages.imu(reading, now))
+            case WheelJoints():
+                self._others[topics.JOINTS].publish(sensor_messages.joints(reading, now))
             case Odometry():
                 frames = self.robot.frames
                 message = sensor_messages.odometry(reading, convert.header(now, frames.odom), frames.base)

@@ -1,14 +1,18 @@
 """The IMU and the wheels in; the class and cost of the ground under them out."""
 
+from collections.abc import Callable
 from typing import Any
 
 from forestnav_ros import messages, topics
-from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.nodes.base import ForestnavNode, qos_profile
 from forestnav_ros.nodes.process import run_node
-from forestnav_ros.nodes.sensor_messages import OUTGOING
-from forestnav_ros.outgoing import OK, Health
+from forestnav_ros.nodes.sensor_messages import OUTGOING, message_type
+from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.terrain.feel.settings import FeelSettings
 from forestnav_ros.terrain.felt import Felt
+
+QUEUE = 200
+"""A spectrum needs every reading, also while a network holds up the process that this node shares."""
 
 
 class FeelNode(ForestnavNode):
@@ -17,21 +21,37 @@ class FeelNode(ForestnavNode):
         self._feel = self.declare_settings(FeelSettings).load(self.robot)
         self._latest: Felt | None = None
         self._felt = self.publisher(topics.TERRAIN_FELT)
-        self.subscribe(topics.IMU, lambda imu: self._feed(messages.read_imu(imu), imu))
-        self.subscribe(topics.JOINTS, lambda joints: self._feed(messages.read_joints(joints), joints))
-        self.subscribe(topics.ODOMETRY, lambda pose: self._feed(messages.read_odometry(pose), pose))
+        self.subscribe(topics.TF_STATIC, self._on_transforms)
+        self._listen(topics.JOINTS, messages.read_joints)
+        self._listen(topics.ODOMETRY, messages.read_odometry)
+        self._listen(topics.IMU, messages.read_imu)
 
-    def _feed(self, reading: object, message: Any) -> None:
-        stamp = messages.stamp_of(message) or self.now()
-        if felt := self._feel.feed(reading, stamp):
-            self._felt.publish(OUTGOING.felt(felt, OUTGOING.header(stamp, self.robot.frames.base)))
-            self._latest = felt
+    def _listen(self, topic: topics.Topic, read: Callable[[Any], object]) -> None:
+        def feed(message: Any) -> None:
+            stamp = messages.stamp_of(message) or self.now()
+            if felt := self._feel.feed(read(message), stamp):
+                self._felt.publish(OUTGOING.felt(felt, OUTGOING.header(stamp, self.robot.frames.base)))
+                self._latest = felt
+
+        qos = qos_profile(topic.qos)
+        qos.depth = QUEUE
+        self.create_subscription(message_type(topic.type), topic.name, feed, qos)
+
+    def _on_transforms(self, message: Any) -> None:
+        for transform in messages.read_transforms(message):
+            self._feel.feed(transform, self.now())
 
     def health(self) -> Health:
+        """A robot with no IMU is in order, unless it was given a model."""
         felt, self._latest = self._latest, None
         if not felt:
-            return OK, "idle: no IMU", {}
-        return OK, "running", {"terrain": felt.terrain, "cost": felt.cost}
+            return (WARN, "no IMU, so the terrain model is not used", {}) if self._feel.model else (OK, "no IMU", {})
+        figures: dict[str, object] = {"terrain": felt.terrain, "cost": felt.cost}
+        return (
+            (WARN, f"{self._feel.misfit}, so it is not used", figures)
+            if self._feel.misfit
+            else (OK, "running", figures)
+        )
 
 
 NODE = FeelNode

@@ -1,7 +1,7 @@
 """A bag as a recording: picks its topics by type, and puts their messages on the frames' clock."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -24,28 +24,42 @@ class BagRecording(Recording):
     def __init__(self, path: Path, choices: Choices) -> None:
         self.bag = Bag(path)
         super().__init__(path, notes=self.bag.notes)
-        self._unplayed = ("wheels", "joints") if choices.decisions else ("wheels", "joints", "decisions")
         try:
             self._choose_topics(choices)
         except BaseException:
             self.close()
             raise
+        unplayed = {"wheels": True, "decisions": not choices.decisions, "camera": not choices.frames}
+        self._roles = {topic: role for role, topic in self.sources.items() if not unplayed.get(role)}
+        self._clock = self.sources.get("camera" if "camera" in self._roles.values() else "imu", "")
 
     def close(self) -> None:
         self.bag.close()
 
     @cached_property
     def clock_offset(self) -> float:
-        """From log times to the camera's clock."""
-        first = self._first(self.sources.get("camera", ""))
+        """From log times to the camera's clock, or with no frames to the IMU's."""
+        first = self._first(self._clock)
         return (messages.stamp_of(first.data) or first.log_time) - first.log_time if first else 0.0
 
+    @property
+    def event_count(self) -> int:
+        return sum(self.bag.topics[topic].count for topic in self._roles)
+
+    def frames_at(self, times: Iterable[float]) -> Iterator[Frame | None]:
+        """The first frame from each of these rising times on, or None if it is broken. No other is decoded."""
+        images, image = self.bag.messages([self.sources.get("camera", "")]), None
+        for time in times:
+            while image is None or image.log_time + self.clock_offset < time:
+                if (image := next(images, None)) is None:
+                    return
+            yield frame if isinstance(frame := _frame(image.data), Frame) else None
+
     def events(self) -> Iterator[Event]:
-        if "camera" not in self.sources:
+        if not self._clock:
             return
-        roles = {topic: role for role, topic in self.sources.items() if role not in self._unplayed}
         # Sensors' clocks disagree, so a message counts as arriving when it was logged, moved to the camera's clock.
-        offset, first = self.clock_offset, self._first(self.sources["camera"])
+        offset, first = self.clock_offset, self._first(self._clock)
         start = offset + (first.log_time if first else 0.0)
         # Calibration holds from the first frame on, even where it was logged a moment after it.
         if (topic := self.sources.get("calibration")) and (info := self._first(topic)):
@@ -54,12 +68,12 @@ class BagRecording(Recording):
         for message in islice(self.bag.messages([self.sources.get("transforms", "")]), EARLY_TRANSFORMS):
             yield from ((start, transform) for transform in messages.read_transforms(message.data))
         last_stamp = None
-        for topic, log_time, data in self.bag.messages(roles):
+        for topic, log_time, data in self.bag.messages(self._roles):
             time = log_time + offset
-            match roles[topic]:
+            if topic == self._clock and (stamp := messages.stamp_of(data)) not in (0, last_stamp):
+                time, offset, last_stamp = stamp, stamp - log_time, stamp
+            match self._roles[topic]:
                 case "camera":
-                    if (stamp := messages.stamp_of(data)) not in (0, last_stamp):
-                        time, offset, last_stamp = stamp, stamp - log_time, stamp
                     yield time, _frame(data)
                 case "calibration" if lens := messages.read_lens(data):
                     yield time, lens
@@ -69,6 +83,8 @@ class BagRecording(Recording):
                     yield time, messages.read_odometry(data)
                 case "imu":
                     yield time, messages.read_imu(data)
+                case "joints" if joints := messages.read_joints(data):
+                    yield time, joints
                 case "gps":
                     yield time, messages.read_fix(data)
                 case "decisions" if decision := messages.read_decision(data):

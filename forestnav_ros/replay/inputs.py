@@ -20,11 +20,12 @@ def open_recording(path: Path, choices: Choices) -> Recording:
     return Video(path, choices.fps)
 
 
-def open_with_camera(path: Path, choices: Choices) -> Recording:
+def open_with_camera(path: Path, choices: Choices, or_imu: bool = False) -> Recording:
     recording = open_recording(path, choices)
-    if "camera" not in recording.sources:
+    if "camera" not in recording.sources and not (or_imu and "imu" in recording.sources):
         recording.close()
-        raise InputError(f"{path} has no camera pictures, which every part needs. {' '.join(recording.notes)}")
+        lacks = "no camera pictures and no IMU" if or_imu else "no camera pictures"
+        raise InputError(f"{path} has {lacks}. {' '.join(recording.notes)}")
     return recording
 
 

@@ -41,6 +41,8 @@ class Choices:
     gps_topic: str | None = None
     decisions: bool = False
     """Whether the events include the pilot's recorded decisions, which are no input of the stack."""
+    frames: bool = True
+    """Without them, as in a bag with no camera, the IMU's stamps are the clock."""
 
 
 @dataclass
@@ -57,6 +59,11 @@ class Recording(ABC):
     def close(self) -> None:  # noqa: B027
         """Only a bag stays open between passes."""
 
+    @property
+    def event_count(self) -> int | None:
+        """Roughly, for showing progress."""
+        return self.frame_count
+
     def require_gps(self) -> None:
         if "gps" not in self.sources:
             raise InputError(f"{self.path} has no sensor_msgs/NavSatFix, and a route cannot be followed without one")
@@ -69,6 +76,7 @@ class Recording(ABC):
                 return Part(name, False, otherwise)
             return Part(name, True, "from " + ", ".join(self.sources[role] for role in roles))
 
+        felt_by = [self.sources[role] for role in ("imu", "joints", "odometry") if role in self.sources]
         return [
             *(part(name, ["camera"], "") for name in ("steering", "road centre", "pilot")),
             part("ground memory", ["odometry"], "no nav_msgs/Odometry, so the pilot avoids only what is in view"),
@@ -77,4 +85,5 @@ class Recording(ABC):
             part("tilt", ["imu"], "no sensor_msgs/Imu, so the rover is taken to be level"),
             part("lens calibration", ["calibration"], "no calibrated CameraInfo, so the profile's view is used"),
             part("static transforms", ["transforms"], "no /tf_static, so the profile's mounts are used"),
+            *([Part("terrain by feel", True, "from " + ", ".join(felt_by))] if "imu" in self.sources else []),
         ]

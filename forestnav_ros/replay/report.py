@@ -10,6 +10,7 @@ from forestnav_ros.field.statistics import MEASURES
 from forestnav_ros.field.wording import figure, significance, spread
 from forestnav_ros.pilot.rings import PATTERNS, draw_rings, ring_colours
 from forestnav_ros.replay.highlights import Highlights, jpeg_url
+from forestnav_ros.replay.terrain_trace import Trace, draw_trace
 from forestnav_ros.replay.track_map import Map, draw_map
 from forestnav_ros.steering.actions import CLASSES
 
@@ -33,11 +34,24 @@ def write_run(folder: Path, summary: Mapping[str, Any], highlights: Highlights) 
         "disagreements": highlights.disagreements.result(),
         "rings": {action: jpeg_url(draw_rings(ring_colours(action))) for action in PATTERNS},
     }
-    title = Path(summary["input"]).resolve().name
     drawing = draw_map(Map.model_validate(trial["map"])) if (trial := summary["trial"]) and trial["map"] else None
     values = {"run": summary, "data": data, "stride": highlights.pictures.stride, "drawing": drawing}
-    write_page(folder, "run.html", title=title, actions=CLASSES, **values)
+    write_page(folder, "run.html", title=_title(summary), actions=CLASSES, felt=_felt(summary), **values)
+
+
+def write_terrain_run(folder: Path, summary: Mapping[str, Any]) -> None:
+    write_page(folder, "terrain_run.html", title=_title(summary), run=summary, felt=_felt(summary))
 
 
 def write_comparison(folder: Path, summary: Mapping[str, Any]) -> None:
-    write_page(folder, "comparison.html", title=f"{len(summary['runs'])} runs", **summary)
+    felt = {name: _felt(run) for name, run in summary["runs"].items() if run["terrain"]}
+    write_page(folder, "comparison.html", title=f"{len(summary['runs'])} runs", felt=felt, **summary)
+
+
+def _title(run: Mapping[str, Any]) -> str:
+    return Path(run["input"]).resolve().name
+
+
+def _felt(run: Mapping[str, Any]) -> dict[str, Any] | None:
+    terrain = run["terrain"]
+    return draw_trace(Trace.model_validate(terrain["trace"]), terrain["names"]) if terrain else None

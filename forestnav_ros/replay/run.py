@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.hardware.conditions import Conditions
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.readings import Decision
 from forestnav_ros.progress import track
-from forestnav_ros.replay import report
+from forestnav_ros.replay import report, terrain_log
 from forestnav_ros.replay.driver import Driver
 from forestnav_ros.replay.folder import distinct, run_folder, write_summary
 from forestnav_ros.replay.groups import compare_groups
@@ -20,12 +21,18 @@ from forestnav_ros.replay.predict import frame_row
 from forestnav_ros.replay.recording import Choices, Frame, Recording
 from forestnav_ros.replay.stopwatch import Stopwatch
 from forestnav_ros.replay.tally import Tally
-from forestnav_ros.replay.trial import Trial, conditions_of
+from forestnav_ros.replay.terrain_log import TerrainLog
+from forestnav_ros.replay.trial import Trial, conditions_of, robot_of
 from forestnav_ros.replay.wheel_motion import read_motion
-from forestnav_ros.robot import Robot, load_robot
+from forestnav_ros.robot import Robot
 from forestnav_ros.route.route import Route
 from forestnav_ros.stack import Stack
 from forestnav_ros.tables import Table
+from forestnav_ros.terrain.feel.window import NEEDS
+
+FRAMES = "frames.csv"
+NOT_REPLAYED = {"camera", "encoders", "recorder", "indicator", "simulator"}
+Summary = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -39,23 +46,35 @@ class Setup:
     route: Route | None = None
 
 
-def replay(path: Path, out: Path, setup: Setup) -> dict[str, Any]:
+def replay(path: Path, out: Path, setup: Setup) -> Summary:
     """Returns the summary."""
-    parameters = setup.parameters.changed({"pilot.preview": True})
-    watch, tally, highlights = Stopwatch(), Tally(parameters.pilot.timeout), Highlights()
+    setup = replace(setup, parameters=setup.parameters.changed({"pilot.preview": True}))
+    choices, needs_camera = replace(setup.choices, decisions=True), setup.route or setup.compare
     with (
-        closing(open_with_camera(path, replace(setup.choices, decisions=True))) as recording,
-        run_folder(out, "replay", ["frames.csv", report.NAME]) as draft,
-        closing(Table(draft / "frames.csv")) as table,
+        closing(open_with_camera(path, choices, or_imu=not needs_camera)) as recording,
+        run_folder(out, "replay", [FRAMES, terrain_log.NAME, report.NAME]) as draft,
     ):
-        if setup.route:
-            recording.require_gps()
         conditions = conditions_of(recording)
-        robot = setup.robot or (conditions.robot if conditions.trial else None) or load_robot()
-        stack, trial = Stack(robot, parameters, watch.lap, setup.route), Trial(recording, conditions, setup.route)
-        driver = Driver(read_motion(recording, robot.wheels), stack.classify, setup.compare)
+        robot = setup.robot or robot_of(conditions)
+        if "camera" in recording.sources:
+            summary = _replay_stack(recording, draft, setup, robot, conditions)
+        else:
+            summary = _replay_feel(recording, draft, setup, robot)
+        unwritten = [name for name in (FRAMES, terrain_log.NAME) if not (draft / name).exists()]
+    for name in unwritten:  # An earlier run's would pass for this one's.
+        (out / name).unlink(missing_ok=True)
+    return summary
+
+
+def _replay_stack(recording: Recording, draft: Path, setup: Setup, robot: Robot, conditions: Conditions) -> Summary:
+    if setup.route:
+        recording.require_gps()
+    path, watch, tally, highlights = recording.path, Stopwatch(), Tally(setup.parameters.pilot.timeout), Highlights()
+    stack, trial = Stack(robot, setup.parameters, watch.lap, setup.route), Trial(recording, conditions, setup.route)
+    driver = Driver(read_motion(recording, robot.wheels), stack.classify, setup.compare)
+    with closing(Table(draft / FRAMES)) as table, closing(TerrainLog(draft, stack.feel, robot)) as terrain:
         watch.restart()
-        frames = _frames(recording, stack, tally, trial)
+        frames = _frames(recording, stack, tally, trial, terrain)
         for stamp, frame in track(frames, f"replaying {path.name}", recording.frame_count):
             watch.lap("reading")
             result = stack.step(frame.picture, stamp, frame.frame_id)
@@ -66,29 +85,57 @@ def replay(path: Path, out: Path, setup: Setup) -> dict[str, Any]:
             table.add({"time": f"{stamp:.6f}", **row, **decision_row(result.decision), **moment.beside})
             highlights.add(moment)
             watch.lap("report")
-        if not tally.frames:
-            raise InputError(f"no frame of {path} can be decoded: {tally.first_error or ' '.join(recording.notes)}")
-        figures = {
-            "input": str(path),
-            **tally.figures(),
-            "driver": driver.scores(),
-            "trial": trial.figures(),
-            "progress": asdict(stack.manager.progress) if stack.manager else None,
-            "parts": [asdict(part) for part in recording.parts()],
-            "notes": recording.notes + tally.notes(),
-            "replay_s": round(watch.seconds, 3),
-            "stage_ms": watch.milliseconds(),
-            "robot": robot.model_dump(),
-            "parameters": parameters.model_dump(
-                include={"steering_classifier", "road_centre", "pilot", "waypoint_manager"}
-            ),
-        }
-        summary = write_summary(draft, "replay", figures)
-        report.write_run(draft, summary, highlights)
-        return summary
+    if not tally.frames:
+        raise InputError(f"no frame of {path} can be decoded: {tally.first_error or ' '.join(recording.notes)}")
+    figures = {
+        "input": str(path),
+        **tally.figures(),
+        "driver": driver.scores(),
+        "trial": trial.figures(),
+        "terrain": terrain.figures(recording),
+        "progress": asdict(stack.manager.progress) if stack.manager else None,
+        "parts": [asdict(part) for part in recording.parts()],
+        "notes": recording.notes + tally.notes(),
+        "replay_s": round(watch.seconds, 3),
+        "stage_ms": watch.milliseconds(),
+        "robot": robot.model_dump(),
+        "parameters": setup.parameters.model_dump(exclude=NOT_REPLAYED),
+    }
+    summary = write_summary(draft, "replay", figures)
+    report.write_run(draft, summary, highlights)
+    return summary
 
 
-def _frames(recording: Recording, stack: Stack, tally: Tally, trial: Trial) -> Iterator[tuple[float, Frame]]:
+def _replay_feel(recording: Recording, draft: Path, setup: Setup, robot: Robot) -> Summary:
+    """Of a bag with no camera."""
+    feel, watch = setup.parameters.terrain_feel.load(robot), Stopwatch()
+    with closing(TerrainLog(draft, feel, robot)) as terrain:
+        for time, reading in track(recording.events(), f"replaying {recording.path.name}", recording.event_count):
+            terrain.add(reading, time, feel.feed(reading, time))
+    watch.lap("terrain by feel")
+    if not (felt := terrain.figures(recording)):
+        raise InputError(f"{recording.path} has no camera pictures, and {NEEDS} is missing too")
+    figures = {
+        "input": str(recording.path),
+        "frames": 0,
+        "duration_s": felt["trace"]["seconds"],
+        "driver": [],
+        "trial": None,
+        "terrain": felt,
+        "parts": [asdict(part) for part in recording.parts() if part.runs],
+        "notes": [*recording.notes, "There are no camera pictures, so only terrain by feel ran."],
+        "replay_s": round(watch.seconds, 3),
+        "robot": robot.model_dump(),
+        "parameters": setup.parameters.model_dump(include={"terrain_feel"}),
+    }
+    summary = write_summary(draft, "replay", figures)
+    report.write_terrain_run(draft, summary)
+    return summary
+
+
+def _frames(
+    recording: Recording, stack: Stack, tally: Tally, trial: Trial, terrain: TerrainLog
+) -> Iterator[tuple[float, Frame]]:
     """Feeds all else to the stack on the way."""
     for time, reading in recording.events():
         if isinstance(reading, FrameError):
@@ -102,9 +149,10 @@ def _frames(recording: Recording, stack: Stack, tally: Tally, trial: Trial) -> I
             trial.feed(reading, time)
             if not isinstance(reading, Decision):
                 stack.feed(reading, time)
+                terrain.add(reading, time, stack.felt)
 
 
-def replay_all(paths: list[Path], out: Path, setup: Setup, group_by: str = "group") -> dict[str, Any]:
+def replay_all(paths: list[Path], out: Path, setup: Setup, group_by: str = "group") -> Summary:
     """A subfolder for each recording and a page that compares them. One that fails is listed under `failed`."""
     runs, failed = {}, []
     inputs = {path.resolve() for path in paths}

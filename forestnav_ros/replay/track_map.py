@@ -18,6 +18,8 @@ class Line(BaseModel):
     name: str
     points: Points
     kind: Literal["track", "faint", "route"] = "track"
+    colour: str = ""
+    """In place of its kind's."""
 
 
 class Mark(BaseModel):
@@ -77,7 +79,7 @@ def draw_map(content: Map) -> dict[str, Any]:
         "width": WIDTH,
         "height": view.height + FOOT,
         "lines": [(line, _polyline(line, view)) for line in lines],
-        "key": {line.name: line.kind for line in lines},
+        "key": {line.name: line for line in lines},
         "waypoints": [view.at(*point) for point in waypoints],
         "numbered": not dense and len(waypoints) <= MOST_NUMBERED,
         "marks": [(mark, *view.at(mark.x, mark.y)) for mark in marks],

@@ -11,6 +11,7 @@ from forestnav_ros.hardware.conditions import Conditions, read_conditions
 from forestnav_ros.pilot.readings import Decision, Odometry
 from forestnav_ros.replay.recording import Recording
 from forestnav_ros.replay.track_map import MOST_MARKS, Line, Map, Mark
+from forestnav_ros.robot import Robot, load_robot
 from forestnav_ros.route.geo import LocalFrame
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.route.route import Route
@@ -23,6 +24,11 @@ def conditions_of(recording: Recording) -> Conditions:
     except SettingsError as error:
         recording.notes.append(f"The conditions are left out: {error}.")
         return Conditions()
+
+
+def robot_of(conditions: Conditions) -> Robot:
+    """The profile that a trial was recorded with, or else the shipped one."""
+    return (conditions.robot if conditions.trial else None) or load_robot()
 
 
 class Trial:

@@ -26,7 +26,7 @@ SLOWEST, SLOWEST_WHEEL = 0.07, 0.7
 """In m/s and rad/s. Nothing is divided by less."""
 STRAIGHT, NEARLY_STRAIGHT = 0.25, 0.45
 LEAST_PUSH_CHANGE, LEAST_WHEEL_DIFFERENCE = 0.1, 0.5
-FEWEST_RATIOS, MOST_RATIOS, BATCH = 12, 400, 12
+FEWEST_RATIOS, MOST_RATIOS, BATCH, MOST_BATCHES = 12, 400, 12, 1200
 ORDINARY, PLAUSIBLE = 0.06, 5
 """The resistance of ordinary ground, and the factor by which the easiest ground may differ from it."""
 
@@ -40,7 +40,7 @@ class Costs(NamedTuple):
 
 
 class Ratio:
-    """A constant of the robot, learned as the median of noisy samples. Zero until they agree that it is positive."""
+    """A constant of the robot, learned as the median of noisy samples. Zero until they agree on it."""
 
     def __init__(self) -> None:
         self.value, self._samples = 0.0, deque[float](maxlen=MOST_RATIOS)
@@ -48,7 +48,7 @@ class Ratio:
     def add(self, sample: float) -> None:
         self._samples.append(sample)
         ordered = sorted(self._samples)
-        if len(ordered) >= FEWEST_RATIOS and ordered[len(ordered) // 4] > 0:
+        if len(ordered) >= FEWEST_RATIOS and ordered[len(ordered) // 4] > max(ordered[len(ordered) // 2] / 2, 0):
             self.value = ordered[len(ordered) // 2]
 
 
@@ -56,17 +56,16 @@ class WeightCurrent:
     """Learns the current with which the motors would pull the rover's weight, from windows of straight driving.
 
     The current rises with the push of a slope or of speeding up as it would with weight. Until that shows, or if it
-    gives nonsense, the easiest ground so far is taken to be ordinary.
+    gives nonsense, the easiest fifth of the ground so far is taken to be ordinary.
     """
 
     def __init__(self) -> None:
-        self._measured, self._assumed = Ratio(), math.inf
+        self._measured, self._assumed = Ratio(), 0.0
         self._recent, self._batch = deque[Window](maxlen=5), list[float]()
+        self._batches = deque[float](maxlen=MOST_BATCHES)
 
     @property
     def value(self) -> float:
-        if self._assumed == math.inf:
-            return 0.0
         plausible = self._assumed / PLAUSIBLE < self._measured.value < self._assumed * PLAUSIBLE
         return self._measured.value if plausible else self._assumed
 
@@ -78,7 +77,8 @@ class WeightCurrent:
         if window.current > 0 and (pull := ORDINARY + window.push / GRAVITY) > ORDINARY / 2:
             self._batch.append(window.current / pull)
         if len(self._batch) == BATCH:
-            self._assumed, self._batch = min(self._assumed, statistics.median(self._batch)), []
+            self._batches.append(statistics.median(self._batch))
+            self._assumed, self._batch = sorted(self._batches)[len(self._batches) // 5], []
 
 
 class Gauge:

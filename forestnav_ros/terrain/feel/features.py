@@ -50,6 +50,15 @@ def crossed(plain: Array, turning: Array) -> Array:
     return np.concatenate([plain, plain[..., -TRACTION:] * turning, turning], axis=-1)
 
 
+def spectra(features: Array) -> Array:
+    """The accelerometers' and the gyros' mean log power in each band."""
+    return np.asarray(features[: 6 * BANDS].reshape(2, 3, BANDS).mean(axis=1))
+
+
+def band_middles(imu_hz: float) -> list[float]:
+    return list((0.5 + (BAND_EDGES[1:] + BAND_EDGES[:-1]) / 2 * min(imu_hz // 2, HIGHEST_HZ)).tolist())
+
+
 @lru_cache(maxsize=64)
 def _layout(count: int) -> tuple[Array, Array]:
     """A taper, and the share that each 1 Hz bin has of each band, so that every IMU rate gives the same features."""

@@ -32,6 +32,9 @@ class Feel:
         if not window.moving:
             return replace(self._last, moving=False, since=window.since)
         terrain, confidence = self._filter.step(window) if self._filter and not self.misfit else (UNKNOWN, 0.0)
-        cost = max(*self._gauge.measure(window), self._costs.get(terrain, 0.0))
+        costs = self._gauge.measure(window)
+        cost = max(costs)
+        if terrain != UNKNOWN:  # In a tight turn the class knows better than what was last measured.
+            cost = max(self._costs[terrain], cost if self._gauge.can_judge(window) else costs.slip)
         self._last = Felt(terrain, confidence, cost, True, window.since)
         return self._last

@@ -1,7 +1,7 @@
 """A fitted terrain model. Its file is JSON, so loading one runs no code."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -78,7 +78,7 @@ class Model(Data):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         count, width = features.COUNT, len(self.projection[0]) if self.projection else 0
-        expected = [
+        expected: list[tuple[Any, tuple[int, ...]]] = [
             (self.centre, (count,)),
             (self.effects, (len(features.circumstances(0, 0, 0)), count)),
             (self.projection, (count, width)),
@@ -106,14 +106,15 @@ class Model(Data):
         states = [state.model_copy(update={"name": names.get(state.name, state.name)}) for state in self.states]
         return self.model_copy(update={"states": states, "edited": True})
 
-    def chassis_difference(self, robot: Robot) -> str | None:
-        ours, theirs = self.robot.model_dump(include=CHASSIS), robot.model_dump(include=CHASSIS)
-        for part, values in ours.items():
-            for name, value in values.items():
-                # Calibrating the wheels again must not cost a model.
-                if abs(value - theirs[part][name]) > (10 if part == "imu" else 0.1 * value):
-                    return f"{part}.{name} {value:g}, not {theirs[part][name]:g}"
-        return None
+
+def chassis_difference(ours: Robot, other: Robot) -> str | None:
+    """The first figure that is too far off for one model to serve both. Calibrating the wheels again is not."""
+    theirs = other.model_dump()
+    for part, values in ours.model_dump(include=CHASSIS).items():
+        for name, value in values.items():
+            if abs(value - theirs[part][name]) > (10 if part == "imu" else 0.1 * value):
+                return f"{part}.{name} {value:g}, not {theirs[part][name]:g}"
+    return None
 
 
 class _Version(BaseModel):

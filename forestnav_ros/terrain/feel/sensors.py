@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 RATE_TOLERANCE, MOUNT_TOLERANCE = 1.35, math.radians(45)
-WHEELS = {"joints": "wheel joints", "odometry": "odometry but no wheel joints", "none": "no wheel motion"}
+WHEELS = {"joints": "wheel joints", "odometry": "odometry alone", "none": "an IMU alone"}
 
 
 @dataclass(frozen=True)

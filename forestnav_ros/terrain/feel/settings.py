@@ -6,7 +6,7 @@ from forestnav_ros.errors import ModelError
 from forestnav_ros.robot import Robot
 from forestnav_ros.settings import Settings, number, option
 from forestnav_ros.terrain.feel.feel import Feel
-from forestnav_ros.terrain.feel.model import load_model
+from forestnav_ros.terrain.feel.model import chassis_difference, load_model
 
 
 class FeelSettings(Settings):
@@ -17,7 +17,7 @@ class FeelSettings(Settings):
 
     def load(self, robot: Robot) -> Feel:
         model = load_model(Path(self.model).expanduser()) if self.model else None
-        if model and (difference := model.chassis_difference(robot)):
+        if model and (difference := chassis_difference(model.robot, robot)):
             raise ModelError(
                 f"the terrain model {self.model} is of a robot with {difference}; "
                 "give the profile that it was fitted with, or fit one for this robot"

@@ -18,6 +18,7 @@ from forestnav_ros.vision.pixels import Array
 
 WINDOW_S, HOP_S, LONGEST_GAP_S, ROUNDING_S = 1.0, 0.25, 0.5, 1e-4
 FEWEST_SAMPLES, MOST_SAMPLES = 8, 4000
+NEEDS = f"a second of an IMU at {FEWEST_SAMPLES} Hz or more"
 ROLLING = 0.15
 """In rad/s, of a wheel."""
 STILL_ACCELERATION, STILL_TURN_RATE = 0.12, 0.015

@@ -1,7 +1,6 @@
 """From windows and their classes, given or discovered, to a model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,20 +14,21 @@ from forestnav_ros.terrain.feel.cost import Costs, Gauge
 from forestnav_ros.terrain.feel.features import crossed
 from forestnav_ros.terrain.feel.filter import SMOOTHING, remoteness
 from forestnav_ros.terrain.feel.model import Model, State
-from forestnav_ros.terrain.feel.sensors import Sensors
 from forestnav_ros.terrain.feel.window import HOP_S
-from forestnav_ros.terrain.fitting.samples import APART, Plain, Samples
+from forestnav_ros.terrain.fitting.samples import APART, Plain, Samples, usual_sensors
 from forestnav_ros.vision.pixels import Array
 
 LOOSENESS, TURNING_SCALE = 0.1, 2.5
 DIRECTIONS, MOST_EXAMPLES, MOST_CHECKED = 40, 200, 1500
 ELSEWHERE = round(15 / HOP_S)
 """In windows. An example that is closer in time says too little of how a class varies."""
-KNOWN_SHARE, LEAST_REACH = 0.98, 2.0
-"""The reach takes in this share of a class's own windows, and is at least this many times their usual distance."""
+KNOWN_SHARE, LABELLED_MARGIN, DISCOVERED_MARGIN = 0.98, 1.15, 2.5
+"""A class reaches this much farther than that share of its own windows. A discovered one is only part of a ground."""
 
 
-def learn(samples: Samples, labels: Array, names: Sequence[str], robot: Robot, weight_current: float = 0.0) -> Model:
+def learn(
+    samples: Samples, labels: Array, names: Sequence[str], robot: Robot, weight_current: float, margin: float
+) -> Model:
     """`labels` are places in `names`."""
     plain = Plain(samples, labels)
     turning = np.array([[window.turning] for window in samples.windows])
@@ -50,24 +50,18 @@ def learn(samples: Samples, labels: Array, names: Sequence[str], robot: Robot, w
                 **dict(zip(Costs._fields, np.median(measured, axis=0), strict=True)),
                 weights=weights[label].tolist(),
                 bias=biases[label],
-                **_extent(plain.values[own] @ directions),
+                **_extent(plain.values[own] @ directions, margin),
             )
         )
     return Model(
         robot=robot,
-        sensors=usual_sensors(samples),
+        sensors=usual_sensors(samples.windows),
         weight_current=gauge.weight_current,
         centre=plain.centre.tolist(),
         effects=plain.effects.tolist(),
         projection=(directions / plain.scale[:, None]).tolist(),
         states=states,
     )
-
-
-def usual_sensors(samples: Samples) -> Sensors:
-    up = np.mean([window.sensors.up for window in samples.windows], axis=0)
-    rate = float(np.median([window.sensors.imu_hz for window in samples.windows]))
-    return replace(samples.windows[0].sensors, imu_hz=rate, up=tuple((up / np.linalg.norm(up)).tolist()))
 
 
 def _likelihoods(values: Array, labels: Array) -> tuple[Array, Array]:
@@ -89,7 +83,7 @@ def _calibrated(samples: Samples, robot: Robot, weight_current: float) -> Gauge:
     return gauge
 
 
-def _extent(points: Array) -> dict[str, Any]:
+def _extent(points: Array, margin: float) -> dict[str, Any]:
     """A class's examples, smoothed as the filter will smooth them, and how far from them its ground may lie."""
     middle = points.mean(axis=0)
     points = lfilter([SMOOTHING], [1, SMOOTHING - 1], points - middle, axis=0) + middle
@@ -98,5 +92,5 @@ def _extent(points: Array) -> dict[str, Any]:
     distances = cdist(points[checked], points[examples], "sqeuclidean")
     near = np.abs(checked[:, None] - examples) < min(ELSEWHERE, len(points) // 4)
     distances = remoteness(np.where(near, np.inf, distances))
-    reach = max(np.quantile(distances, KNOWN_SHARE), LEAST_REACH * np.median(distances), 1.0)
+    reach = margin * max(np.quantile(distances, KNOWN_SHARE), 1.0)
     return {"examples": points[examples].round(3).tolist(), "reach": reach}

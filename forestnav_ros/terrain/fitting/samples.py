@@ -1,12 +1,13 @@
 """Windows of driving as tables, and the two linear maps that every fit starts from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import eigh
 
+from forestnav_ros.terrain.feel.sensors import Sensors
 from forestnav_ros.terrain.feel.window import HOP_S, WINDOW_S, Window
 from forestnav_ros.vision.pixels import Array
 
@@ -36,6 +37,12 @@ class Samples:
         same = (self.recordings[lag:] == self.recordings[:-lag] for lag in LAGS)
         changes = np.vstack([(table[lag:] - table[:-lag])[kept] for lag, kept in zip(LAGS, same, strict=True)])
         return changes if len(changes) else np.diff(table, axis=0)
+
+
+def usual_sensors(windows: Sequence[Window]) -> Sensors:
+    up = np.mean([window.sensors.up for window in windows], axis=0)
+    rate = float(np.median([window.sensors.imu_hz for window in windows]))
+    return replace(windows[0].sensors, imu_hz=rate, up=tuple((up / np.linalg.norm(up)).tolist()))
 
 
 class Plain:
