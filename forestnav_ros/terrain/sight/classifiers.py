@@ -24,7 +24,8 @@ class Classifier(ABC):
         """For each row and class, about the logarithm of its likelihood."""
 
     @abstractmethod
-    def learn(self, features: Array, classes: Array, pace: float = 1.0) -> None: ...
+    def learn(self, features: Array, classes: Array, pace: float = 1.0) -> None:
+        """A lower `pace` takes a smaller step and forgets less, for the end of a long fit."""
 
 
 class _Descending(Classifier):
@@ -45,7 +46,7 @@ class _Descending(Classifier):
         for view, slope in zip(self._slopes, slopes, strict=True):
             view[:] = slope
         # The constant keeps idle weights from decaying into denormal numbers, which are slow.
-        self._gradient += self.DECAY * self._weights + 1e-9
+        self._gradient += self.DECAY * pace**2 * self._weights + 1e-9
         self._mean += 0.1 * (self._gradient - self._mean)
         self._square += 0.01 * (self._gradient**2 - self._square)
         self._weights -= self.RATE * pace * self._mean / (np.sqrt(self._square) + 1e-4)
@@ -77,7 +78,7 @@ class Svm(_Descending):
 class Network(_Descending):
     """One hidden layer."""
 
-    HIDDEN = 32
+    HIDDEN, DECAY = 32, 0.03
 
     def __init__(self, width: int, rng: np.random.Generator) -> None:
         super().__init__((width, self.HIDDEN), (self.HIDDEN,), (self.HIDDEN, CLASSES), (CLASSES,))
@@ -118,7 +119,7 @@ class Ferns(Classifier):
 
     def scores(self, features: Array) -> Array:
         counts = np.maximum(self._weights, 0) + self.PRIOR
-        shares = np.log(counts / counts.sum(axis=1, keepdims=True))
+        shares = np.log(counts / counts.sum(axis=0))
         # Ferns that ask about the same features are far from independent, so their sum is tempered.
         return np.asarray(shares[self._leaves(features).T].sum(axis=0) / self.FERNS**0.5)
 

@@ -16,8 +16,10 @@ from forestnav_ros.vision.pixels import Array
 
 LEVELS = {"easy": 0.3, "awkward": 0.6, "hard": math.inf}
 """Ground that feel has no name for is classed by the cost that it stays under."""
-VIEWS, CRUMBS = 24, 64
-VIEWS_PER_LESSON = 6
+VIEWS, CRUMBS = 40, 64
+VIEWS_PER_LESSON = 8
+VIEW_SPACING, NEAREST, FURTHEST = 0.09, 0.3, 1.4
+"""In the camera's reaches: between kept frames, and how far ahead in one a place may lie to be learned from."""
 AGREEING = 3
 """Places in a row that must have felt alike. The stretch that feel describes may straddle an edge."""
 
@@ -66,7 +68,9 @@ class Hindsight:
         self._last: Odometry | None = None
 
     def saw(self, view: View) -> None:
-        self._views.append(view)
+        """Standing still must not push out the frames that show the ground just ahead."""
+        if not self._views or view.pose.apart(self._views[-1].pose)[0] >= VIEW_SPACING * view.camera.reach:
+            self._views.append(view)
 
     def drove(self, pose: Odometry, time: float) -> None:
         if not self._last or pose.apart(self._last)[0] >= self._spacing:
@@ -97,9 +101,8 @@ class Hindsight:
         while self._due and self._due[0].name == name:
             crumbs.append(self._due.popleft())
         places = np.vstack([crumb.pose.to_world(self._under) for crumb in crumbs])
-        # Only frames in which the place lay ahead are worth projecting into.
         x, y = places.mean(axis=0)
-        views = [v for v in self._views if _ahead(v.pose, x, y) > 0.3 * v.camera.reach]
+        views = [v for v in self._views if NEAREST < _ahead(v.pose, x, y) / v.camera.reach < FURTHEST]
         examples = []
         for number in self._rng.permutation(len(views))[:VIEWS_PER_LESSON]:
             view = views[number]

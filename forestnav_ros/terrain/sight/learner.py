@@ -12,13 +12,11 @@ from forestnav_ros.vision.pixels import Array
 
 CAPACITY, ENOUGH = 2048, 48
 """A class's most examples, and the fewest with which it is recognised."""
-BATCH = 128
-BALANCE = 0.5
+BATCH, RECENT = 128, 256
+BALANCE = 0.35
 """A class's share of a batch goes as its examples to this power, so that one stray jolt cannot claim half of it."""
-STRANGE, LEAST_VARIANCE = 2.5, 0.2
+STRANGE, LEAST_VARIANCE = 3.0, 0.2
 """A patch is unknown when its features lie, on average, further than so many variances from its class's."""
-SURE = 0.5
-"""A patch gets the highest cost that it is this likely to have or exceed."""
 
 
 @dataclass
@@ -26,6 +24,7 @@ class Terrain:
     name: str
     cost: float
     examples: Array
+    """Oldest first."""
     usual: Array
     """The mean and the variance of each feature but the shape's."""
     taught: int
@@ -49,27 +48,25 @@ class Learner:
 
     def add(self, name: str, cost: float, examples: Array) -> None:
         """Once a class is full, new examples take the places of random old ones, so that the past fades."""
+        examples = examples[: CAPACITY // 2]
         terrain = next((terrain for terrain in self.terrains if terrain.name == name), None)
         if terrain is None:
             if len(self.terrains) < CLASSES:
-                self.terrains.append(
-                    Terrain(name, cost, examples[:CAPACITY].copy(), usual_look(examples), len(examples))
-                )
+                self.terrains.append(Terrain(name, cost, examples, usual_look(examples), len(examples)))
             return
-        if len(terrain.examples) + len(examples) <= CAPACITY:
-            terrain.examples = np.vstack([terrain.examples, examples])
-        else:
-            terrain.examples[self._rng.integers(len(terrain.examples), size=len(examples))] = examples
-        terrain.cost += (cost - terrain.cost) * min(len(examples) / len(terrain.examples), 1)
+        kept = np.sort(self._rng.permutation(len(terrain.examples))[: CAPACITY - len(examples)])
+        terrain.examples = np.vstack([terrain.examples[kept], examples])
+        terrain.cost += (cost - terrain.cost) * len(examples) / len(terrain.examples)
         terrain.usual, terrain.taught = usual_look(terrain.examples), terrain.taught + len(examples)
 
-    def practise(self, steps: int) -> None:
+    def practise(self) -> None:
+        """A step on the newest examples, to follow a change quickly, and one on them all."""
         if not self.terrains:
             return
         shares = np.array([len(terrain.examples) for terrain in self.terrains]) ** BALANCE
         counts = np.ceil(BATCH * shares / shares.sum()).astype(int)
-        for _ in range(steps):
-            self.study([terrain.examples for terrain in self.terrains], counts)
+        for newest in (RECENT, CAPACITY):
+            self.study([terrain.examples[-newest:] for terrain in self.terrains], counts)
 
     def study(self, examples: Sequence[Array], counts: Array, pace: float = 1.0) -> None:
         """One step, on so many of each class's examples."""
@@ -85,7 +82,8 @@ class Learner:
             return np.full(len(features), -1), np.full(len(features), -1.0)
         odds = softmax(self.classifier.scores(features)[:, known])
         likeliest, terrains = odds.argmax(axis=1), [self.terrains[number] for number in known]
-        costs = np.array([terrain.cost for terrain in terrains])[(odds.cumsum(axis=1) < SURE).sum(axis=1)]
+        # The median cost: ground is costly only if that is more likely than not.
+        costs = np.array([terrain.cost for terrain in terrains])[(odds.cumsum(axis=1) < 0.5).sum(axis=1)]
         mean, variance = np.array([terrain.usual for terrain in terrains]).swapaxes(0, 1)[:, likeliest]
         strange = ((features[:, :-SHAPE_FEATURES] - mean) ** 2 / variance).mean(axis=1) > STRANGE
         return np.where(strange, -1, known[likeliest]), np.where(strange, -1, costs)

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from forestnav_ros.vision.pixels import Array
+from forestnav_ros.vision.pixels import Array, Size
 
 ROWS, COLUMNS = 30, 20
 WORKING_SIZE = (160, 120)
@@ -33,6 +33,11 @@ def covered(mask: Array) -> Array:
     """Whether each patch lies mostly in a mask of the whole frame."""
     fine = cv2.resize(mask.astype(np.float32), (4 * COLUMNS, 2 * ROWS))
     return np.asarray(means(fine[None], ROWS)[..., 0] > MOSTLY)
+
+
+def middles(size: Size = (COLUMNS, ROWS)) -> Array:
+    """Of a grid's cells, row by row, as shares of the frame."""
+    return np.asarray((np.indices(size[::-1])[::-1].reshape(2, -1).T + 0.5) / size)
 
 
 def patch_at(pixels: Array) -> Array:

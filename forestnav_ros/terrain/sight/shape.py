@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from forestnav_ros.terrain.sight.patches import COLUMNS, MOSTLY, ROWS, means
+from forestnav_ros.terrain.sight.patches import COLUMNS, MOSTLY, ROWS, means, middles
 from forestnav_ros.vision.camera import Camera, Lens
 from forestnav_ros.vision.pixels import Array
 
@@ -22,8 +22,7 @@ class Depth:
 
 @lru_cache(maxsize=1)
 def _rays(lens: Lens) -> Array:
-    pixels = (np.indices(SIZE[::-1])[::-1].reshape(2, -1).T + 0.5) / SIZE
-    return lens.rays(pixels).reshape(*SIZE[::-1], 3)
+    return lens.rays(middles(SIZE)).reshape(*SIZE[::-1], 3)
 
 
 def shape_of(depth: Depth, camera: Camera) -> Array:

@@ -23,7 +23,6 @@ from forestnav_ros.vision.pixels import Array, Picture, resize
 
 LOOK_AFTER_TURN, LOOK_AFTER_S = 0.25, 2.0
 STALE_S, DEPTH_WITHIN_S = 1.0, 0.06
-STEPS_PER_LOOK = 2
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,8 @@ class Sight:
         if not self.is_due(stamp):
             return None
         view = View(self._track.pose_at(stamp), camera, self._features(picture, camera, stamp), covered(free).ravel())
-        self._remember(view, stamp)
+        self._looked = stamp, view.pose
+        self._hindsight.saw(view)
         self._learn()
 
         learner = self.learner if self.learner.known else self._default
@@ -104,14 +104,8 @@ class Sight:
         shape = shape_of(depth, camera) if depth and abs(time - stamp) < DEPTH_WITHIN_S else None
         return with_shape(self._describe(resize(picture, WORKING_SIZE)), shape)
 
-    def _remember(self, view: View, stamp: float) -> None:
-        """Standing still must not push out the frames that show the ground just ahead."""
-        if not self._looked or max(view.pose.apart(self._looked[1])) > self._look_every / 4:
-            self._hindsight.saw(view)
-        self._looked = stamp, view.pose
-
     def _learn(self) -> None:
         if lesson := self._hindsight.lesson():
             self.learner.add(lesson.name, lesson.cost, lesson.examples)
             self.lessons += 1
-        self.learner.practise(STEPS_PER_LOOK)
+        self.learner.practise()
