@@ -11,20 +11,23 @@ endif
 TRAIN := .venv-train
 RUN := $(VENV)/bin/python -m
 
-.PHONY: help demo test lint test-train bench ros
+.PHONY: help demo test lint test-train bench trials ros
 .NOTPARALLEL:
 
 help:
-	@echo "make demo        replay the sample bag and write a report"
+	@echo "make demo        drive a simulated forest, and write a report and a video"
 	@echo "make test        run the checks of make lint, then every test but training's"
 	@echo "make lint        check style, types and imports"
 	@echo "make ros         set up $(VENV) with ROS"
 	@echo "make test-train  test the training code in $(TRAIN) (7 GB)"
 	@echo "make bench       measure speed: against the papers' networks, and through each interface"
+	@echo "make trials      measure the closed-loop figures (over an hour)"
 
-demo: $(VENV)/.runtime
+# Status 69 means that there is no OpenGL.
+demo: $(VENV)/.sim
 	rm -rf runs/demo
-	$(VENV)/bin/forestnav replay bags/sample --out runs/demo
+	$(VENV)/bin/forestnav trial site-b --video --out runs/demo || { [ $$? = 69 ] \
+		&& echo "Replaying the sample bag instead." && $(VENV)/bin/forestnav replay bags/sample --out runs/demo; }
 
 test: ros lint
 	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(RUN) pytest test --ignore=test/training
@@ -43,6 +46,9 @@ bench: $(TRAIN)/.train ros
 	$(TRAIN)/bin/python benchmarks/fine_tune.py
 	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(VENV)/bin/python benchmarks/interfaces.py
 
+trials: $(VENV)/.sim
+	$(VENV)/bin/python benchmarks/trials.py runs/trials $(PAPER_NETWORK)
+
 ifdef ROS_DISTRO
 ros: $(VENV)/.runtime
 	@$(VENV)/bin/python -c "$(foreach package,rclpy $(notdir $(wildcard tools/interfaces/*)),import $(package);)" \
@@ -58,7 +64,7 @@ $(VENV)/.runtime: setup.py | $(VENV)/pyvenv.cfg
 	$(RUN) pip install --quiet --editable .
 	@touch $@
 
-$(VENV)/.dev $(VENV)/.ros: $(VENV)/.%: setup.py | $(VENV)/pyvenv.cfg
+$(VENV)/.dev $(VENV)/.ros $(VENV)/.sim: $(VENV)/.%: setup.py | $(VENV)/pyvenv.cfg
 	$(RUN) pip install --quiet --editable ".[$*]"
 	@touch $@ $(VENV)/.runtime
 

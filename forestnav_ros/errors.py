@@ -4,6 +4,8 @@
 class ForestnavError(Exception):
     """Base of every failure whose message is written for the user."""
 
+    exit_status = 1
+
 
 class InputError(ForestnavError):
     """A recording, picture, data set or output folder cannot be used."""
@@ -31,3 +33,5 @@ class DeviceError(ForestnavError):
 
 class NoOpenGLError(ForestnavError):
     """The simulator's camera cannot draw."""
+
+    exit_status = 69  # EX_UNAVAILABLE

@@ -75,7 +75,7 @@ def test_without_opengl_it_names_the_package(tmp_path):
     done = subprocess.run(
         [*COMMAND, "trial", "site-a", "--out", tmp_path / "out"], env=environment, capture_output=True, text=True
     )
-    assert done.returncode == 1 and "apt install libegl1" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 69 and "apt install libegl1" in done.stderr and "Traceback" not in done.stderr
 
 
 @pytest.mark.parametrize("drive", [False, True])

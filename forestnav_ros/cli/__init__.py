@@ -49,6 +49,7 @@ def main() -> int:
         app(prog_name="forestnav")
     except ForestnavError as error:
         print(f"error: {str(error).strip()}", file=sys.stderr)
+        return error.exit_status
     except OSError as error:
         print(f"error: {error.filename or 'input or output'}: {error.strerror or error}", file=sys.stderr)
     return 1

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from forestnav_ros.bounds import clamp
-from forestnav_ros.pilot.arcs import free_on_arc, room_to_turn
+from forestnav_ros.pilot.arcs import first_ahead, free_on_arc, room_to_turn
 from forestnav_ros.pilot.belief import blend
 from forestnav_ros.pilot.courses import cost_ahead, course_costs, sees_an_obstacle
 from forestnav_ros.pilot.detours import is_in_the_way
-from forestnav_ros.pilot.guidance import Aim, Guidance
+from forestnav_ros.pilot.guidance import Aim, Guidance, bearing_of
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
@@ -20,6 +20,7 @@ from forestnav_ros.steering.actions import Action
 SIDES = {Action.TL: 1, Action.TR: -1}
 HEADINGS = np.radians([*range(-180, -30, 10), *range(-30, 30, 3), *range(30, 181, 10)])
 SPIN_TO_AIM, SPIN_TO_DETOUR, FACING = math.radians(45), math.radians(25), math.radians(8)
+IN_VIEW = math.radians(10)
 SPIN_RATE = 0.6
 PLANNING_SIGHT = 40
 """In cells."""
@@ -46,7 +47,7 @@ class Driving:
         self._robot, self._settings, self._guidance = robot, settings, Guidance(settings)
         # Sharper arcs would leave the camera's view before they reach the ground that it sees.
         self._sharpest = 1 / settings.look_ahead
-        self._curvature = self._course = self._spun = self._driven = self._lost = 0.0
+        self._curvature = self._course = self._glance = self._spun = self._driven = self._lost = 0.0
         self._detour = 0.0  # Metres still to drive after turning away from something, before facing the goal again.
         self._side, self._side_age, self._obstacle_age = 0, math.inf, math.inf
         self._spinning = self._turning = False
@@ -60,6 +61,8 @@ class Driving:
         aim = self._guidance.aim(around, step, self._turning or self._spinning)
         behind = HEADWAY * self._robot.limits.speed * step - self._driven * math.cos(aim.bearing)
         self._lost, self._driven = clamp(self._lost + behind, 0, PATIENCE), 0.0
+        if self._glance:
+            return self._look_aside(step)
         if around.belief.action is not Action.GS and not explained and not self._turning:
             return self._heed_classifier(around, step)
         sight = PLANNING_SIGHT * around.resolution
@@ -119,18 +122,34 @@ class Driving:
         return self._drive(around, wanted, curvature, step) or self._spin(around, step, action, reason)
 
     def _drive(self, around: Surroundings, wanted: Decision, curvature: float, step: float) -> Decision | None:
-        """None if that arc is not clear."""
-        curvature = clamp(curvature, -self._sharpest, self._sharpest)
-        length = free_on_arc(curvature, around.solid, self._robot.footprint, self._settings.margin)
+        """None if that arc is not clear, or leaves the ground that the camera has faced."""
+        curvature, footprint = clamp(curvature, -self._sharpest, self._sharpest), self._robot.footprint
+        if free_on_arc(curvature, around.unfaced, footprint, 0) < around.blind:
+            if abs(self._course) > FACING:
+                return None
+            curvature = 0.0
+            if (point := first_ahead(around.unfaced, footprint, 0, around.blind)) is not None:
+                angle = math.copysign(max(abs(bearing_of(point)) - IN_VIEW, FACING), point[1])
+                if room_to_turn(angle, around.obstacles, footprint):
+                    self._glance = angle
+                    return self._look_aside(step)
+        length = free_on_arc(curvature, around.solid, footprint, self._settings.margin)
         if length < self._needed(around) - 1e-3:
             return None
         top = self._robot.limits.speed
-        cost = cost_ahead(around, self._robot.footprint, top * TIME_TO_BAD_GROUND_S)
+        cost = cost_ahead(around, footprint, top * TIME_TO_BAD_GROUND_S)
         speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S, top * (1 - (1 - ON_WORST_GROUND) * cost))
         self._curvature, self._spinning, self._turning = curvature, False, False
         self._spun, self._detour = max(0, self._spun - math.tau * speed * step), self._detour - speed * step
         self._driven = speed * step
         return replace(wanted, speed=speed, turn_rate=speed * curvature)
+
+    def _look_aside(self, step: float) -> Decision:
+        rate = math.copysign(SPIN_RATE * self._robot.limits.turn_rate, self._glance)
+        self._glance = math.copysign(max(abs(self._glance) - abs(rate) * step, 0), rate)
+        self._turning, self._course = True, self._course - rate * step
+        action = Action.TL if rate > 0 else Action.TR
+        return self._count(Decision(State.AVOID, action, "looking at ground beside the way", 0.0, rate), step)
 
     def _turn(self, decision: Decision, angle: float, step: float) -> Decision:
         """On the spot, slowing as it comes round."""

@@ -10,7 +10,9 @@ from forestnav_ros.vision.pixels import Array, size_of
 CELLS = 120
 # A cell long seen free is blocked by its second sighting as blocked, and cleared by four as free.
 FOR_FREE, FOR_BLOCKED, LEAST, MOST = -1, 2, -2, 4
-BEHIND = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
+NEIGHBOURS, BEHIND = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
+SET_DOWN = 14
+"""In cells: the ground round a rover that has just been set down is taken to be clear."""
 ORDINARY = 30
 """Ground that costs no more than this is not worth a detour, or slowing for."""
 NEW_COST = 0.4
@@ -22,16 +24,18 @@ class GroundGrid:
         self.clear()
 
     def clear(self) -> None:
-        self._layers = np.zeros((3, CELLS, CELLS), np.int8)
-        self._evidence, self._seen, self._cost = self._layers
+        self._layers = np.zeros((4, CELLS, CELLS), np.int8)
+        self._evidence, self._seen, self._cost, self._faced = self._layers
         self._corner, self._resolution = np.zeros(2, int), 1.0
 
     def add(self, patch: Patch, pose: Odometry) -> None:
         """`pose` is where the rover was when it saw `patch`."""
-        if patch.resolution != self._resolution:
+        if fresh := patch.resolution != self._resolution:
             self.clear()
             self._resolution = patch.resolution
         self._centre_on(pose)
+        if fresh:
+            cv2.circle(self._faced, (CELLS // 2,) * 2, SET_DOWN, [1], cv2.FILLED)
         change = FOR_FREE * (self._laid(patch, pose) == FREE).view(np.int8)
         # A blocked cell stands alone, and could fall between the cells that are looked up.
         cells = np.floor(pose.to_world(patch.centres(patch.cells == BLOCKED)) / self._resolution) - self._corner
@@ -39,6 +43,9 @@ class GroundGrid:
         change[y, x] = FOR_BLOCKED
         self._evidence[:] = np.minimum(np.maximum(self._evidence + change, LEAST), MOST)
         self._seen |= change != 0
+        # Ground below the picture is not seen, but whatever stood on it would be.
+        in_view = np.divmod(np.append(np.flatnonzero(change), (CELLS + 1) * (CELLS // 2)), CELLS)[::-1]
+        cv2.fillConvexPoly(self._faced, cv2.convexHull(np.column_stack(in_view).astype(np.int32)), [1])
 
     def add_cost(self, patch: Patch, pose: Odometry) -> None:
         if patch.cells.size:
@@ -55,8 +62,13 @@ class GroundGrid:
         """In the base frame: the blocked cells, and the rim of the unseen ground that may hide more of them."""
         blocked = self._evidence > 0
         hidden = (cv2.dilate(blocked.view(np.uint8), BEHIND) > self._seen).view(np.uint8)
-        rim = hidden > cv2.erode(hidden, np.ones((3, 3), np.uint8))
+        rim = hidden > cv2.erode(hidden, NEIGHBOURS)
         return self._in_base(blocked, pose), self._in_base(rim, pose)
+
+    def unfaced(self, pose: Odometry) -> Array:
+        """In the base frame: the rim of the ground that the camera has never been turned toward."""
+        faced = cv2.morphologyEx(self._faced.view(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS)
+        return self._in_base(cv2.dilate(faced, NEIGHBOURS) > faced, pose)
 
     def costly(self, pose: Odometry) -> Array:
         """Rows of x and y in the base frame, and how much worse than ordinary the ground is there, up to 1."""

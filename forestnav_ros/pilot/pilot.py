@@ -151,6 +151,7 @@ class Pilot:
             lines=road.lines,
             obstacles=obstacles,
             hidden=hidden,
+            unfaced=self.grid.unfaced(pose) if pose else np.zeros((0, 2)),
             costly=self.grid.costly(pose) if pose else np.zeros((0, 3)),
             resolution=patch.resolution,
             blind=nearest + 2 * patch.resolution - self._robot.footprint.length / 2,

@@ -19,6 +19,8 @@ class Surroundings:
     obstacles: Array
     hidden: Array
     """Unseen ground so near an obstacle that it may be part of it."""
+    unfaced: Array
+    """Ground that has never been in the camera's direction."""
     costly: Array
     """Rows of x, y and a cost up to 1, for ground that is worse than ordinary."""
     resolution: float
