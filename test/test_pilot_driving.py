@@ -204,6 +204,14 @@ def test_it_finds_the_way_round_a_long_log():
     assert rover.last.reason == "at the goal"
 
 
+def test_it_looks_before_it_bends_round_into_ground_beside_its_view():
+    rover = Rover()
+    rover.run(3)
+    decisions = rover.run(8, also=lambda rover: [Goal(5, 3)])  # Always 31° to the left, so it circles.
+    assert any(d.turn_rate and not d.speed for d in decisions)
+    assert rover.pose.yaw > 1 and rover.last.state is not State.FAULT
+
+
 def costly_between(low, high):
     """Ground from x = 2 to 3, and between these values of y, that the terrain node finds as bad as can be."""
 

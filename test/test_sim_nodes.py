@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from forestnav_ros import messages, modes, topics
+from forestnav_ros.pilot.pilot import TOLD_TO_STAND
 from forestnav_ros.robot import Robot
 from forestnav_ros.sim.judge import judge
 from forestnav_ros.sim.scenarios import make_world
@@ -21,7 +22,7 @@ def test_a_trial_runs_through_the_real_nodes(ros):
     ros.run("sim", "scenario:=short-trail", f"seed:={SEED}", "speed:=5")
     for seconds in range(10, 200, 10):
         ros.until(lambda: truth and messages.stamp_of(truth[-1]) > EPOCH + seconds)  # noqa: B023
-        if decisions[-1].status[0].message == "at the goal":
+        if decisions[-1].status[0].message == TOLD_TO_STAND:
             break
     track = np.array([(pose.x, pose.y) for pose in map(messages.read_odometry, truth)])
     assert judge(make_world("short-trail", SEED), Robot(), 0.5, track, seconds).reached

@@ -1,4 +1,4 @@
-"""The driven platform's velocity: toward the aim, round what is in the way, and only over ground that it faces."""
+"""The driven platform's way ahead: heed the classifier, else go round what is in the way, else follow the aim."""
 
 import math
 from dataclasses import replace
@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from forestnav_ros.bounds import clamp
-from forestnav_ros.pilot.arcs import first_ahead, free_on_arc, room_to_turn
-from forestnav_ros.pilot.belief import blend
-from forestnav_ros.pilot.courses import cost_ahead, course_costs, sees_an_obstacle
+from forestnav_ros.pilot.arcs import room_to_turn
+from forestnav_ros.pilot.courses import course_costs, sees_an_obstacle
 from forestnav_ros.pilot.detours import is_in_the_way
-from forestnav_ros.pilot.guidance import Aim, Guidance, bearing_of
+from forestnav_ros.pilot.guidance import Aim, Guidance
+from forestnav_ros.pilot.moves import FACING, Moves, turn_toward
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
@@ -19,171 +19,96 @@ from forestnav_ros.steering.actions import Action
 
 SIDES = {Action.TL: 1, Action.TR: -1}
 HEADINGS = np.radians([*range(-180, -30, 10), *range(-30, 30, 3), *range(30, 181, 10)])
-SPIN_TO_AIM, SPIN_TO_DETOUR, FACING = math.radians(45), math.radians(25), math.radians(8)
-IN_VIEW = math.radians(10)
-SPIN_RATE = 0.6
-PLANNING_SIGHT = 40
-"""In cells."""
+SPIN_TO_AIM, SPIN_TO_DETOUR = math.radians(45), math.radians(25)
+OBSTACLE_SIGHT, GROUND_SIGHT = 40, 60
+"""In cells: how far ahead each is worth a detour."""
 TURNING_COST, CHANGE_OF_MIND_COST = 0.1, 0.15
 """In metres, for the square of the turn in radians, and for each radian from the last course."""
-AVOIDING_SPEED, ON_WORST_GROUND = 0.5, 0.4
-SLOWEST = 0.2
+AVOIDING_SPEED, SLOWEST = 0.5, 0.2
 UNSURE, SURE = 0.4, 0.85
-TIME_TO_OBSTACLE_S, TIME_TO_BAD_GROUND_S = 2.5, 1.0
 PATIENCE, HEADWAY = 2.0, 0.5
 """After losing so many metres against this share of top speed, it crosses the bad ground that it was skirting."""
 ALARM_LAG = 3
 """In smoothing times: how long the classifier may go on about an obstacle that has left the view."""
-FULL_TURN = 1.25 * math.tau
 NO_GAP = "no gap ahead is as wide as the rover: turning round"
-
-
-class BoxedIn(Exception):
-    """There is no way on, round or back."""
+ROUND_BLOCKED = "steering round blocked ground"
 
 
 class Driving:
     def __init__(self, robot: Robot, settings: PilotSettings) -> None:
-        self._robot, self._settings, self._guidance = robot, settings, Guidance(settings)
-        # Sharper arcs would leave the camera's view before they reach the ground that it sees.
-        self._sharpest = 1 / settings.look_ahead
-        self._curvature = self._course = self._glance = self._spun = self._driven = self._lost = 0.0
+        self._footprint, self._top_speed, self._settings = robot.footprint, robot.limits.speed, settings
+        self._guidance, self._moves = Guidance(settings), Moves(robot, settings)
+        self._obstacle_age, self._lost = math.inf, 0.0
         self._detour = 0.0  # Metres still to drive after turning away from something, before facing the goal again.
-        self._side, self._side_age, self._obstacle_age = 0, math.inf, math.inf
-        self._spinning = self._turning = False
 
     def decide(self, around: Surroundings, step: float) -> Decision:
         """The velocity to aim for, `step` seconds after the last decision."""
-        footprint, margin = self._robot.footprint, self._settings.margin
-        self._side_age += step
-        self._obstacle_age = 0 if sees_an_obstacle(around, footprint) else self._obstacle_age + step
-        explained = self._obstacle_age <= ALARM_LAG * self._settings.smoothing
-        aim = self._guidance.aim(around, step, self._turning or self._spinning)
-        behind = HEADWAY * self._robot.limits.speed * step - self._driven * math.cos(aim.bearing)
-        self._lost, self._driven = clamp(self._lost + behind, 0, PATIENCE), 0.0
-        if self._glance:
-            return self._look_aside(step)
-        if around.belief.action is not Action.GS and not explained and not self._turning:
-            return self._heed_classifier(around, step)
-        sight = PLANNING_SIGHT * around.resolution
-        if explained or is_in_the_way(around.obstacles, aim.far, footprint, margin, sight):
-            return self._avoid(around, aim, step)
-        if is_in_the_way(around.costly[:, :2], aim.far, footprint, margin, 1.5 * sight):
-            return self._avoid(around, aim, step, "choosing the easier ground")
-        if abs(aim.bearing) > (FACING if self._turning else SPIN_TO_AIM) and self._detour <= 0:
-            if not room_to_turn(aim.bearing, around.obstacles, footprint):
-                return self._avoid(around, aim, step)
-            toward = "the goal" if aim.state is State.HEAD_FOR_GOAL else "the road"
-            return self._turn(Decision(aim.state, Action.WAYPOINT, f"turning toward {toward}"), aim.bearing, step)
-        curvature = 2 * math.sin(clamp(aim.bearing, -1, 1)) / min(math.hypot(*aim.near), self._settings.look_ahead)
-        curvature = self._curvature + blend(step, self._settings.smoothing) * (curvature - self._curvature)
-        self._course = aim.bearing
-        wanted = Decision(aim.state, around.belief.action, aim.reason, self._sure_speed(around))
-        return self._drive(around, wanted, curvature, step) or self._avoid(around, aim, step)
+        moves = self._moves
+        aim = self._guidance.aim(around, step, moves.turning or moves.spinning)
+        self._reckon(around, aim, step)
+        moves.begin(step)
+        if moves.glance:
+            return moves.look_aside()
+        if self._obstacle_age <= ALARM_LAG * self._settings.smoothing:
+            return self._avoid(around, aim, ROUND_BLOCKED, self._top_speed)
+        if around.belief.action is not Action.GS and not moves.turning:
+            return self._heed_classifier(around)
+        speed = self._sure_speed(around)
+        for points, sight, reason in (
+            (around.obstacles, OBSTACLE_SIGHT, ROUND_BLOCKED),
+            (around.costly[:, :2], GROUND_SIGHT, "choosing the easier ground"),
+        ):
+            if is_in_the_way(points, aim.far, self._footprint, self._settings.margin, sight * around.resolution):
+                return self._avoid(around, aim, reason, speed)
+        return self._follow(around, aim, speed) or self._avoid(around, aim, ROUND_BLOCKED, speed)
 
-    def _needed(self, around: Surroundings) -> float:
-        """An obstacle that fills the picture is marked where the view begins, however near it is."""
-        return max(self._settings.clearance, around.blind)
+    def _reckon(self, around: Surroundings, aim: Aim, step: float) -> None:
+        driven = self._moves.driven
+        self._obstacle_age = 0 if sees_an_obstacle(around, self._footprint) else self._obstacle_age + step
+        self._lost = clamp(self._lost + HEADWAY * self._top_speed * step - driven * math.cos(aim.bearing), 0, PATIENCE)
+        self._detour = 2 * self._footprint.length if self._moves.spinning else self._detour - driven
 
-    def _avoid(
-        self, around: Surroundings, aim: Aim, step: float, reason: str = "steering round blocked ground"
-    ) -> Decision:
-        """Takes the best way round what the ground grid holds."""
-        needed = self._needed(around) * (1.2 if self._spinning else 1)
-        minded = replace(around, costly=around.costly * (1, 1, 1 - self._lost / PATIENCE))
-        costs = course_costs(minded, aim.far, HEADINGS, needed, self._robot.footprint, self._settings.margin)
-        costs += TURNING_COST * HEADINGS**2 + CHANGE_OF_MIND_COST * np.abs(HEADINGS - self._course)
-        if np.isinf(costs).all():
-            return self._spin(around, step, Action.GB, NO_GAP)
-        self._course = course = float(HEADINGS[costs.argmin()])
-        wanted = Decision(State.AVOID, around.belief.action, reason, self._robot.limits.speed)
-        if abs(course) <= (FACING if self._turning else SPIN_TO_DETOUR):
-            for curvature in (
-                (3 * course * self._sharpest, 0.0) if abs(course) <= FACING else (3 * course * self._sharpest,)
-            ):
-                if decision := self._drive(around, wanted, curvature, step):
-                    return decision
-        action = Action.GB if abs(course) > math.pi / 2 else Action.TL if course > 0 else Action.TR
-        return self._turn(Decision(State.AVOID, action, "turning toward a way round"), course, step)
-
-    def _heed_classifier(self, around: Surroundings, step: float) -> Decision:
-        action = around.belief.action
-        if action is Action.GB:
-            return self._spin(around, step, action, "no way ahead: turning round")
-        if not self._commit(SIDES[action]):
-            going = Action.TL if self._side > 0 else Action.TR
-            return self._spin(around, step, going, "finishing a turn before going the other way")
-        self._detour = max(self._detour, self._robot.footprint.length)
-        reason = f"the way is open only to the {'left' if self._side > 0 else 'right'}"
-        wanted = Decision(State.AVOID, action, reason, AVOIDING_SPEED * self._sure_speed(around))
-        curvature = self._curvature + blend(step, self._settings.smoothing) * (
-            self._side * self._sharpest - self._curvature
-        )
-        return self._drive(around, wanted, curvature, step) or self._spin(around, step, action, reason)
-
-    def _drive(self, around: Surroundings, wanted: Decision, curvature: float, step: float) -> Decision | None:
-        """None if that arc is not clear, or leaves the ground that the camera has faced."""
-        curvature, footprint = clamp(curvature, -self._sharpest, self._sharpest), self._robot.footprint
-        if free_on_arc(curvature, around.unfaced, footprint, 0) < around.blind:
-            if abs(self._course) > FACING:
+    def _follow(self, around: Surroundings, aim: Aim, speed: float) -> Decision | None:
+        """By pure pursuit, or on the spot when the aim is far round."""
+        moves = self._moves
+        if abs(aim.bearing) > (FACING if moves.turning else SPIN_TO_AIM) and self._detour <= 0:
+            if not room_to_turn(aim.bearing, around.obstacles, self._footprint):
                 return None
-            curvature = 0.0
-            if (point := first_ahead(around.unfaced, footprint, 0, around.blind)) is not None:
-                angle = math.copysign(max(abs(bearing_of(point)) - IN_VIEW, FACING), point[1])
-                if room_to_turn(angle, around.obstacles, footprint):
-                    self._glance = angle
-                    return self._look_aside(step)
-        length = free_on_arc(curvature, around.solid, footprint, self._settings.margin)
-        if length < self._needed(around) - 1e-3:
-            return None
-        top = self._robot.limits.speed
-        cost = cost_ahead(around, footprint, top * TIME_TO_BAD_GROUND_S)
-        speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S, top * (1 - (1 - ON_WORST_GROUND) * cost))
-        self._curvature, self._spinning, self._turning = curvature, False, False
-        self._spun, self._detour = max(0, self._spun - math.tau * speed * step), self._detour - speed * step
-        self._driven = speed * step
-        return replace(wanted, speed=speed, turn_rate=speed * curvature)
+            moves.course, toward = aim.bearing, "the goal" if aim.state is State.HEAD_FOR_GOAL else "the road"
+            return moves.turn(Decision(aim.state, Action.WAYPOINT, f"turning toward {toward}"))
+        moves.course = aim.bearing if self._detour <= 0 else 0.0
+        curvature = 2 * math.sin(clamp(aim.bearing, -1, 1)) / min(math.hypot(*aim.near), self._settings.look_ahead)
+        return moves.drive(around, Decision(aim.state, around.belief.action, aim.reason, speed), moves.eased(curvature))
 
-    def _look_aside(self, step: float) -> Decision:
-        rate = math.copysign(SPIN_RATE * self._robot.limits.turn_rate, self._glance)
-        self._glance = math.copysign(max(abs(self._glance) - abs(rate) * step, 0), rate)
-        self._turning, self._course = True, self._course - rate * step
-        action = Action.TL if rate > 0 else Action.TR
-        return self._count(Decision(State.AVOID, action, "looking at ground beside the way", 0.0, rate), step)
+    def _avoid(self, around: Surroundings, aim: Aim, reason: str, speed: float) -> Decision:
+        """Takes the best way round what the ground grid holds."""
+        moves, minded = self._moves, replace(around, costly=around.costly * (1, 1, 1 - self._lost / PATIENCE))
+        needed = moves.needed(around) * (1.2 if moves.spinning else 1)
+        costs = course_costs(minded, aim.far, HEADINGS, needed, self._footprint, self._settings.margin)
+        costs += TURNING_COST * HEADINGS**2 + CHANGE_OF_MIND_COST * np.abs(HEADINGS - moves.course)
+        if np.isinf(costs).all():
+            return moves.spin(around, Action.GB, NO_GAP)
+        moves.course = course = float(HEADINGS[costs.argmin()])
+        wanted, decision = Decision(State.AVOID, around.belief.action, reason, speed), None
+        if abs(course) <= (FACING if moves.turning else SPIN_TO_DETOUR):
+            decision = moves.drive(around, wanted, 3 * course * moves.sharpest)
+        if not decision and abs(course) <= FACING:
+            decision = moves.drive(around, wanted, 0.0)
+        action = Action.GB if abs(course) > math.pi / 2 else turn_toward(course)
+        return decision or moves.turn(Decision(State.AVOID, action, "turning toward a way round"))
 
-    def _turn(self, decision: Decision, angle: float, step: float) -> Decision:
-        """On the spot, slowing as it comes round."""
-        top = SPIN_RATE * self._robot.limits.turn_rate
-        rate = math.copysign(clamp(2 * abs(angle), top / 3, top), angle)
-        self._turning, self._curvature, self._course = True, 0.0, angle - rate * step
-        return self._count(replace(decision, turn_rate=rate), step)
-
-    def _spin(self, around: Surroundings, step: float, action: Action, reason: str) -> Decision:
-        """Turns on the spot with no heading in mind, and keeps to one side until the way is open."""
-        if action is Action.GB and not self._spinning:
-            crowding = float(np.sign(around.obstacles[:, 1]).sum()) / (1 + len(around.obstacles))
-            self._commit(1 if around.belief.of(Action.TL) - around.belief.of(Action.TR) - crowding >= 0 else -1)
-        self._spinning, self._curvature, self._detour = True, 0.0, 2 * self._robot.footprint.length
-        if not room_to_turn(math.pi, around.obstacles, self._robot.footprint):
-            if not around.may_reverse:
-                raise BoxedIn("no room to turn, and no driven ground to reverse over")
-            return Decision(State.AVOID, action, "backing up for room to turn", -self._robot.limits.reverse_speed)
-        rate = self._side * SPIN_RATE * self._robot.limits.turn_rate
-        return self._count(Decision(State.AVOID, action, reason, 0.0, rate), step)
-
-    def _count(self, turn: Decision, step: float) -> Decision:
-        self._spun += abs(turn.turn_rate) * step
-        if self._spun > FULL_TURN:
-            raise BoxedIn("a full turn showed no way out")
-        return turn
-
-    def _commit(self, side: int) -> bool:
-        """Takes `side`, unless it is too soon after starting to turn the other way."""
-        if side != self._side and self._side_age < self._settings.commitment:
-            return False
-        if side != self._side or self._side_age > 3 * self._settings.commitment:
-            self._side, self._side_age = side, 0.0
-        return True
+    def _heed_classifier(self, around: Surroundings) -> Decision:
+        moves, action = self._moves, around.belief.action
+        if action is Action.GB:
+            return moves.spin(around, action, "no way ahead: turning round")
+        if not moves.commit(SIDES[action]):
+            return moves.spin(around, turn_toward(moves.side), "finishing a turn before going the other way")
+        self._detour, moves.course = max(self._detour, self._footprint.length), moves.side * SPIN_TO_DETOUR
+        reason = f"the way is open only to the {'left' if moves.side > 0 else 'right'}"
+        wanted = Decision(State.AVOID, action, reason, AVOIDING_SPEED * self._sure_speed(around))
+        return moves.drive(around, wanted, moves.eased(moves.side * moves.sharpest)) or moves.spin(
+            around, action, reason
+        )
 
     def _sure_speed(self, around: Surroundings) -> float:
-        return self._robot.limits.speed * clamp((around.belief.confidence - UNSURE) / (SURE - UNSURE), SLOWEST, 1)
+        return self._top_speed * clamp((around.belief.confidence - UNSURE) / (SURE - UNSURE), SLOWEST, 1)

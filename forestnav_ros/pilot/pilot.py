@@ -7,9 +7,10 @@ import numpy as np
 
 from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.belief import Belief
-from forestnav_ros.pilot.driving import BoxedIn, Driving
+from forestnav_ros.pilot.driving import Driving
 from forestnav_ros.pilot.grid import GroundGrid
 from forestnav_ros.pilot.inputs import Inputs, is_placed
+from forestnav_ros.pilot.moves import BoxedIn
 from forestnav_ros.pilot.pushing import Pushing
 from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, RoadLines, State, TerrainCost
 from forestnav_ros.pilot.safety import EMERGENCY_STOP, Safety
@@ -24,6 +25,7 @@ from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.vision.body import Body, Imu, Transform
 
 FIRST_STEP_S = 0.05
+TOLD_TO_STAND = "the route is done, paused or stopped: see the waypoint manager"
 
 
 class Pilot:
@@ -120,7 +122,7 @@ class Pilot:
             self._belief.add(self.inputs.steering.value, stamp)
         step = FIRST_STEP_S if last_stamp is None else clamp(stamp - last_stamp, 0, self._settings.timeout)
         if (goal := self.inputs.goal.value) and goal.distance <= self._settings.arrival:
-            return Decision(State.HEAD_FOR_GOAL, Action.STOP, "at the goal")
+            return Decision(State.HEAD_FOR_GOAL, Action.STOP, "at the goal" if goal.distance else TOLD_TO_STAND)
         around = self._surroundings(patch, self.inputs.road.value, now)
         if self._robot.platform == "pushed":
             decision = self._pushing.decide(around, stamp)

@@ -17,6 +17,11 @@ PAST_AN_OBSTACLE = 1.5
 """The metres of headway after which a GB is for another obstacle."""
 
 
+def turn_to(goal: Goal) -> Decision:
+    reason = f"turn to the goal, {abs(math.degrees(goal.bearing)):.0f}° {'left' if goal.y > 0 else 'right'}"
+    return Decision(State.HEAD_FOR_GOAL, Action.WAYPOINT, reason)
+
+
 class Protocol:
     """Headway is reckoned from the actions themselves, so it needs no odometry."""
 
@@ -37,7 +42,7 @@ class Protocol:
         return -(self.shown.cycle + 1) % self._settings.waypoint_every
 
     def decide(self, choose: Callable[[], Decision], goal: Goal | None, stamp: float) -> Decision:
-        """`choose` gives GS, TL, TR or GB, and is asked only when the protocol has no action of its own."""
+        """`choose` is asked only when the protocol has no action of its own."""
         if not 0 <= stamp - self._since < self._settings.cycle - 1e-4:
             action = self._own(goal) or choose()
             self._since, self.shown = stamp, replace(action, cycle=self.shown.cycle + 1)
@@ -48,8 +53,7 @@ class Protocol:
         if self._gbs == GBS_BEFORE_LIFT:
             return Decision(State.AVOID, Action.LIFT, "three GBs at one obstacle: lift the platform over it")
         if goal and (not self.cycles_to_waypoint or goal.distance > self._to_goal + NEW_WAYPOINT):
-            reason = f"turn to the goal, {abs(math.degrees(goal.bearing)):.0f}° {'left' if goal.y > 0 else 'right'}"
-            return Decision(State.HEAD_FOR_GOAL, Action.WAYPOINT, reason)
+            return turn_to(goal)
         return None
 
     def _reckon(self, goal: Goal | None) -> None:

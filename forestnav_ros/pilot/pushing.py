@@ -7,7 +7,7 @@ import numpy as np
 from forestnav_ros.pilot.arcs import free_on_headings
 from forestnav_ros.pilot.courses import course_costs, sees_an_obstacle
 from forestnav_ros.pilot.guidance import STRAIGHT_ON
-from forestnav_ros.pilot.protocol import STEP, TURN, Protocol
+from forestnav_ros.pilot.protocol import STEP, TURN, Protocol, turn_to
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
@@ -25,7 +25,7 @@ TURNS = np.arange(-8, 9)
 TURN_COST, UNDO_COST, LATE_TURN_COST = 0.25, 1.5, 0.6
 """In metres. The last is for a heading from which it will have to turn again within `FORESIGHT` steps."""
 FORESIGHT = 3
-STRAYED = math.radians(70)
+STRAYED, BEHIND = math.radians(70), math.radians(135)
 OVERSHOOT = 0.12
 GIVE_UP_AFTER = 8
 """Steps along an obstacle that make no headway."""
@@ -54,6 +54,8 @@ class Pushing:
         if around.goal and self._protocol.stalled >= GIVE_UP_AFTER:
             return Decision(State.AVOID, Action.GB, REASONS[Action.GB])
         goal, margin = None if self._retreating else around.goal, self._settings.margin
+        if goal and abs(goal.bearing) > BEHIND and not self._protocol.stalled:
+            return turn_to(goal)
         free = free_on_headings(TURNS * TURN, around.solid, self._footprint, margin)
         steps = np.minimum(FORESIGHT, self._protocol.cycles_to_waypoint - np.abs(TURNS)) if around.goal else FORESIGHT
         lasting = free >= np.maximum(steps, 1) * STEP + OVERSHOOT
