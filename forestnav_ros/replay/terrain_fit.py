@@ -17,7 +17,7 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.terrain.feel.features import spectra
 from forestnav_ros.terrain.feel.model import Model, chassis_difference
 from forestnav_ros.terrain.feel.window import HOP_S
-from forestnav_ros.terrain.fitting.discover import SHORTEST_CLASS_S, Trial, discover
+from forestnav_ros.terrain.fitting.discover import SHORTEST_CLASS_S, STABLE, Trial, discover
 from forestnav_ros.terrain.fitting.learn import DISCOVERED_MARGIN, LABELLED_MARGIN, learn
 from forestnav_ros.terrain.fitting.samples import Samples, usual_sensors
 from forestnav_ros.vision.pixels import Array
@@ -59,6 +59,7 @@ def fit(job: Job, out: Path) -> tuple[Model, list[str]]:
         evidence = Evidence(
             labelled=bool(job.labels),
             curve=[asdict(trial) | {"sound": trial.sound} for trial in trials],
+            stable=STABLE,
             signatures=_signatures(samples, labels, drives, kinds),
             traces={str(d.path): d.tracer.trace(own) for d, own in zip(drives, kinds, strict=True) if d.used},
             notes=notes,

@@ -33,6 +33,8 @@ class Signature(BaseModel):
 class Evidence(BaseModel):
     labelled: bool
     curve: list[dict[str, Any]]
+    stable: float
+    """The least stability that was accepted."""
     signatures: list[Signature]
     """One for each of the model's states."""
     traces: dict[str, Trace]

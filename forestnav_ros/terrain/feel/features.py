@@ -13,7 +13,7 @@ NOISE = np.array([1e-3] * 3 + [1e-6] * 3)[:, None]
 """A floor under the power of each accelerometer, then of each gyro."""
 TRACTION = 5
 COUNT = 6 * (BANDS + 2) + TRACTION
-CROSSED = COUNT + TRACTION + 1
+CROSSED = COUNT + TRACTION
 
 
 def vibration(shakes: Array) -> Array:
@@ -38,16 +38,12 @@ def traction(rates: Array, currents: Array, yaw_rate: float) -> Array:
 
 def circumstances(wheel_rate: float, turning: float, push: float) -> Array:
     """What moves the features though the ground stays the same. A model takes their effect out."""
-    pace = np.log(wheel_rate + 0.2)
-    return np.array([pace, turning, pace * turning, turning**2, push])
+    return np.array([np.log(wheel_rate + 0.2), turning, turning**2, push])
 
 
-def crossed(plain: Array, turning: Array) -> Array:
-    """Adds traction times turning, since in a turn the current tells of grip, and when straight of softness.
-
-    It takes a window's features and a one-element `turning`, or a row of each for every window.
-    """
-    return np.concatenate([plain, plain[..., -TRACTION:] * turning, turning], axis=-1)
+def crossed(plain: Array, turning: Array | float) -> Array:
+    """Adds traction times turning, since in a turn the current tells of grip, and when straight of softness."""
+    return np.concatenate([plain, plain[..., -TRACTION:] * turning], axis=-1)
 
 
 def spectra(features: Array) -> Array:

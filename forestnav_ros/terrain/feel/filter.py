@@ -10,9 +10,11 @@ from forestnav_ros.vision.pixels import Array
 
 SWITCH = 0.01
 """The chance, at each window, that the ground is drawn afresh."""
-EVIDENCE, DOUBT = 0.5, 0.02
+EVIDENCE, DOUBT = 0.35, 0.02
 """Windows overlap, so each counts for less than a whole one; and no single one can rule a state out."""
-SMOOTHING = 0.12
+SMOOTHING, STRANGEST = 0.12, 2.0
+UNTRIED_PACE = 2.0
+"""A ground at a new speed is not new ground, so a state reaches farther there."""
 NEIGHBOURS = 3
 
 
@@ -37,8 +39,9 @@ class Filter:
 
     def step(self, window: Window) -> tuple[str, float]:
         """The class and its probability; or `UNKNOWN`, and how sure it is of that."""
-        plain = window.features - self._centre - window.circumstances @ self._effects
-        scores = self._weights @ crossed(plain, np.array([window.turning])) + self._biases
+        circumstances = window.circumstances
+        plain = window.features - self._centre - circumstances @ self._effects
+        scores = self._weights @ crossed(plain, window.turning) + self._biases
         belief = (self._belief * (1 - SWITCH) + SWITCH / len(scores)) * (np.exp(scores - scores.max()) + DOUBT)
         self._belief = belief / belief.sum()
         by_class = self._members @ self._belief
@@ -46,7 +49,12 @@ class Filter:
 
         mean = self._means[best]
         mean += SMOOTHING * (plain @ self._projection - mean)
-        distance = float(remoteness(self._sizes[best] - 2 * (self._examples[best] @ mean)) + mean @ mean)
-        if distance > self._states[best].reach:
-            return UNKNOWN, 1 - self._states[best].reach / distance / 2
-        return self._states[best].name, min(float(by_class.max()), 1.0)
+        distances = self._sizes[best] - 2 * (self._examples[best] @ mean) + mean @ mean
+        slowest, fastest = self._states[best].paces
+        untried = float(max(slowest - circumstances[0], circumstances[0] - fastest, 0))
+        strangeness = float(remoteness(distances)) / self._states[best].reach / (1 + UNTRIED_PACE * untried**2)
+        if strangeness <= 1:
+            return self._states[best].name, min(float(by_class.max()), 1.0)
+        if strangeness > STRANGEST:  # It is drawn in, so that known ground is soon known again.
+            mean += (self._examples[best][distances.argmin()] - mean) * (1 - (STRANGEST / strangeness) ** 0.5)
+        return UNKNOWN, 1 - 0.5 / strangeness

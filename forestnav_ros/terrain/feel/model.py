@@ -59,6 +59,8 @@ class State(Data):
     examples: Rows
     reach: float = Field(gt=0)
     """The squared distance from the nearest examples beyond which ground is new."""
+    paces: tuple[float, float]
+    """The span of the first circumstance, the log of the wheels' rate, that it was learned at."""
 
 
 class Model(Data):

@@ -14,12 +14,12 @@ from sklearn.metrics import adjusted_rand_score
 from forestnav_ros.terrain.fitting.samples import APART, Plain, Samples
 from forestnav_ros.vision.pixels import Array
 
-MOST_CLASSES, REPEATS, ROUNDS = 12, 5, 6
-STABLE = 0.7
-DISTINCT = 3.0
+MOST_CLASSES, REPEATS, ROUNDS = 12, 8, 6
+STABLE = 0.65
+DISTINCT = 2.2
 """The least distance between two classes, in standard deviations of one second's noise."""
 SHORTEST_CLASS_S = 8
-SLOW, FEWEST_DIRECTIONS, MOST_DIRECTIONS = 1.5, 2, 10
+SLOW, FEWEST_DIRECTIONS, MOST_DIRECTIONS = 1.5, 2, 16
 STAY, SMOOTHED_S = 0.995, 7
 BLOCK_S, KEPT, MOST_FITTED_S = 10, 0.85, 3000
 

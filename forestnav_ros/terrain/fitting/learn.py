@@ -18,12 +18,14 @@ from forestnav_ros.terrain.feel.window import HOP_S
 from forestnav_ros.terrain.fitting.samples import APART, Plain, Samples, usual_sensors
 from forestnav_ros.vision.pixels import Array
 
-LOOSENESS, TURNING_SCALE = 0.1, 2.5
+LOOSENESS, TURNING_SCALE, STEADYING = 0.1, 2.5, 0.2
 DIRECTIONS, MOST_EXAMPLES, MOST_CHECKED = 40, 200, 1500
 ELSEWHERE = round(15 / HOP_S)
 """In windows. An example that is closer in time says too little of how a class varies."""
-KNOWN_SHARE, LABELLED_MARGIN, DISCOVERED_MARGIN = 0.98, 1.15, 2.5
+KNOWN_SHARE, LABELLED_MARGIN, DISCOVERED_MARGIN = 0.98, 1.08, 2.2
 """A class reaches this much farther than that share of its own windows. A discovered one is only part of a ground."""
+BRIEF_S = 20
+"""A class that was driven for only this long has shown little of itself, and reaches twice as far again."""
 
 
 def learn(
@@ -32,8 +34,8 @@ def learn(
     """`labels` are places in `names`."""
     plain = Plain(samples, labels)
     turning = np.array([[window.turning] for window in samples.windows])
-    weights, biases = _likelihoods(crossed(plain.values, TURNING_SCALE * turning), labels)
-    weights = weights * crossed(1 / plain.scale, np.array([TURNING_SCALE]))  # So that they take unscaled features.
+    weights, biases = _likelihoods(crossed(plain.values, TURNING_SCALE * turning), labels, samples.weights(labels))
+    weights = weights * crossed(1 / plain.scale, TURNING_SCALE)  # So that they take unscaled features.
     directions = plain.slow_directions()[0][:, :DIRECTIONS]
     gauge = _calibrated(samples, robot, weight_current)
     costs = np.array([gauge.measure(window) for window in samples.windows])
@@ -49,6 +51,7 @@ def learn(
                 cost=np.median(measured.max(axis=1)),
                 **dict(zip(Costs._fields, np.median(measured, axis=0), strict=True)),
                 weights=weights[label].tolist(),
+                paces=tuple(np.quantile(samples.circumstances[own, 0], (0.05, 0.95))),
                 bias=biases[label],
                 **_extent(plain.values[own] @ directions, margin),
             )
@@ -64,11 +67,17 @@ def learn(
     )
 
 
-def _likelihoods(values: Array, labels: Array) -> tuple[Array, Array]:
-    """With classes weighed alike, a logistic regression's scores are their log likelihoods but for a constant."""
+def _likelihoods(values: Array, labels: Array, importance: Array) -> tuple[Array, Array]:
+    """With classes weighed alike, a logistic regression's scores are their log likelihoods but for a constant.
+
+    It learns from running means, as the filter adds evidence up: a faint sign that lasts beats a loud one that wavers.
+    """
     if not labels.any():
         return np.zeros((1, values.shape[1])), np.zeros(1)
-    fitted = LogisticRegression(C=LOOSENESS, class_weight="balanced", max_iter=500).fit(values, labels)
+    steady = np.empty_like(values)
+    for label in range(labels.max() + 1):
+        steady[labels == label] = _running_mean(values[labels == label], STEADYING)
+    fitted = LogisticRegression(C=LOOSENESS, max_iter=500).fit(steady, labels, sample_weight=importance)
     weights, biases = fitted.coef_, fitted.intercept_
     if len(biases) == 1:  # Of two classes it gives only the second's, against the first.
         return np.vstack([0 * weights, weights]), np.append(0.0, biases)
@@ -83,14 +92,19 @@ def _calibrated(samples: Samples, robot: Robot, weight_current: float) -> Gauge:
     return gauge
 
 
+def _running_mean(rows: Array, gain: float) -> Array:
+    middle = rows.mean(axis=0)
+    return np.asarray(lfilter([gain], [1, gain - 1], rows - middle, axis=0) + middle)
+
+
 def _extent(points: Array, margin: float) -> dict[str, Any]:
     """A class's examples, smoothed as the filter will smooth them, and how far from them its ground may lie."""
-    middle = points.mean(axis=0)
-    points = lfilter([SMOOTHING], [1, SMOOTHING - 1], points - middle, axis=0) + middle
+    points = _running_mean(points, SMOOTHING)
     places = np.arange(len(points))
     examples, checked = thinned(places[::APART], MOST_EXAMPLES), thinned(places, MOST_CHECKED)
     distances = cdist(points[checked], points[examples], "sqeuclidean")
     near = np.abs(checked[:, None] - examples) < min(ELSEWHERE, len(points) // 4)
     distances = remoteness(np.where(near, np.inf, distances))
+    margin *= 1 + BRIEF_S / (len(points) * HOP_S)
     reach = margin * max(np.quantile(distances, KNOWN_SHARE), 1.0)
     return {"examples": points[examples].round(3).tolist(), "reach": reach}

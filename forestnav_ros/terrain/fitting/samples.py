@@ -15,6 +15,9 @@ APART = round(WINDOW_S / HOP_S)
 """Windows this far apart share no reading."""
 LAGS = (APART, 2 * APART, 3 * APART)
 EFFECT_RIDGE, NOISE_RIDGE = 0.002, 0.03
+CHANCE = 0.4
+"""In a short drive some mix of the features is slow by chance, so the ridge grows with features per second."""
+TURNS, FEW_WINDOWS, EVENING = (0.2, 0.7), 40, 0.7
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,14 @@ class Samples:
     @cached_property
     def circumstances(self) -> Array:
         return np.array([window.circumstances for window in self.windows])
+
+    def weights(self, labels: Array) -> Array:
+        """Classes count alike, and so, nearly, do the speeds and turns at which each was driven. Their mean is 1."""
+        ways = [(np.floor(np.log2(w.wheel_rate + 0.2)), np.digitize(w.turning, TURNS)) for w in self.windows]
+        _, cells, counts = np.unique(np.column_stack([labels, ways]), axis=0, return_inverse=True, return_counts=True)
+        weights = (counts[cells.ravel()] + FEW_WINDOWS) ** -EVENING
+        weights /= np.bincount(labels, weights)[labels]
+        return np.asarray(weights / weights.mean())
 
     def changes(self, table: Array) -> Array:
         """Over a few seconds, in which the ground is most often the same."""
@@ -57,7 +68,9 @@ class Plain:
         if labels is None:
             moves = samples.changes(both)
         else:
-            moves = both - np.array([both[labels == label].mean(axis=0) for label in range(labels.max() + 1)])[labels]
+            weights = samples.weights(labels)
+            means = np.array([np.average(both, 0, weights * (labels == label)) for label in range(labels.max() + 1)])
+            moves = (both - means[labels]) * np.sqrt(weights)[:, None]
         causes, results = np.hsplit(moves, [samples.circumstances.shape[1]])
         ridge = EFFECT_RIDGE * len(moves) * np.eye(causes.shape[1])
         self.effects: Array = np.linalg.solve(causes.T @ causes + ridge, causes.T @ results)
@@ -74,6 +87,8 @@ class Plain:
         Ground changes slowly and noise does not. Each mix is scaled so that its noise is 1.
         """
         changes = self._samples.changes(self.values)
-        noise = changes.T @ changes / (2 * len(changes)) + NOISE_RIDGE * np.eye(changes.shape[1])
+        count = changes.shape[1]
+        ridge = max(NOISE_RIDGE, CHANCE * count / (len(self.values) * HOP_S))
+        noise = changes.T @ changes / (2 * len(changes)) + ridge * np.eye(count)
         ratios, directions = eigh(self.values.T @ self.values / len(self.values), noise)
         return directions[:, ::-1], ratios[::-1]
