@@ -146,7 +146,7 @@ def test_the_rviz_layout_shows_our_topics():
     assert layout["Global Options"]["Fixed Frame"] == load_robot().frames.base
     table, takes = {topic.name: topic for topic in topics.ALL}, {"Map": "OccupancyGrid", "Pose": "PoseStamped"}
     displays = [display for display in layout["Displays"] if "Topic" in display]
-    assert len(displays) == 10
+    assert len(displays) == 11
     for display in displays:
         topic, kind = table[display["Topic"]["Value"]], display["Class"].removeprefix("rviz_default_plugins/")
         assert topic.type.endswith(f"/{takes.get(kind, kind)}") and not topic.name.startswith("/")
