@@ -75,6 +75,11 @@ def test_feel_alone_teaches_the_cost_of_ground_ahead(classifier):
     assert seen.patch.centres(seen.patch.cells >= 0)[:, 0].max() > 2.8
 
 
+def test_costly_ground_is_learned_even_if_feel_gives_it_the_name_of_easy_ground():
+    seen, x = run(make(), drive(0, 13.7, names=("floor", "floor")))
+    assert seen.names == ("floor", "hard") and accuracy(seen, x) > 0.85
+
+
 def test_classes_take_the_names_that_feel_gives():
     seen, _ = run(make(), drive(0, 8.2, names=("moss", "leaves"), costs=(EASY, EASY)))
     assert seen.names == ("moss", "leaves") and (seen.classes[-3:] == 0).mean() > 0.9 and (seen.classes == 1).any()

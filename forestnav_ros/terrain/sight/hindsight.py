@@ -24,6 +24,10 @@ AGREEING = 3
 """Places in a row that must have felt alike. The stretch that feel describes may straddle an edge."""
 
 
+def level_of(cost: float) -> str:
+    return next(level for level, under in LEVELS.items() if cost < under)
+
+
 @dataclass(frozen=True)
 class View:
     pose: Odometry
@@ -55,7 +59,7 @@ class _Crumb:
     def name(self) -> str:
         names = [felt.terrain for felt in self.felt]
         name = max(names, key=names.count)
-        return next(level for level, under in LEVELS.items() if self.cost < under) if name == UNKNOWN else name
+        return level_of(self.cost) if name == UNKNOWN else name
 
 
 class Hindsight:

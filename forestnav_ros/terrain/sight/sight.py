@@ -13,7 +13,7 @@ from forestnav_ros.road.ground import Patch
 from forestnav_ros.robot import Robot
 from forestnav_ros.terrain.felt import Felt
 from forestnav_ros.terrain.sight.costs import lay_costs
-from forestnav_ros.terrain.sight.hindsight import Hindsight, View
+from forestnav_ros.terrain.sight.hindsight import Hindsight, View, level_of
 from forestnav_ros.terrain.sight.learner import Learner
 from forestnav_ros.terrain.sight.methods import Method
 from forestnav_ros.terrain.sight.patches import COLUMNS, ROWS, WORKING_SIZE, covered
@@ -23,6 +23,8 @@ from forestnav_ros.vision.pixels import Array, Picture, resize
 
 LOOK_AFTER_TURN, LOOK_AFTER_S = 0.25, 2.0
 STALE_S, DEPTH_WITHIN_S = 1.0, 0.06
+ODD_COST = 0.4
+"""Ground that feels this unlike the rest of its class is classed by cost: feel may give two grounds one name."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Sight:
 
     def _learn(self) -> None:
         if lesson := self._hindsight.lesson():
-            self.learner.add(lesson.name, lesson.cost, lesson.examples)
+            usual = next((t.cost for t in self.learner.terrains if t.name == lesson.name), lesson.cost)
+            name = level_of(lesson.cost) if abs(lesson.cost - usual) > ODD_COST else lesson.name
+            self.learner.add(name, lesson.cost, lesson.examples)
             self.lessons += 1
         self.learner.practise()
