@@ -11,7 +11,7 @@ import numpy as np
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.stock.urdf import LEFT_JOINT, RIGHT_JOINT
-from forestnav_ros.terrain.feel.joints import WheelJoints as WheelJoints
+from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.felt import Felt
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens

@@ -14,7 +14,7 @@ from forestnav_ros.hardware.bag_messages import new_message, serialised
 from forestnav_ros.hardware.conditions import Conditions, read_conditions
 from forestnav_ros.hardware.recorder import OF_A_TRIAL
 from forestnav_ros.nodes.sensor_messages import OUTGOING
-from forestnav_ros.outgoing import Depth, Outgoing, WheelJoints
+from forestnav_ros.outgoing import Depth, Outgoing
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.replay.bag import Bag
 from forestnav_ros.replay.recording import Frame
@@ -22,6 +22,7 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.route.readings import NO_FIX, Fix
 from forestnav_ros.route.route import Point, Route
 from forestnav_ros.steering.actions import Action
+from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.rotations import from_degrees

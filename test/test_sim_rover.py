@@ -8,7 +8,6 @@ import pytest
 from scenes import obstacles_of
 
 from forestnav_ros.labelling.classes import FREE
-from forestnav_ros.outgoing import WheelJoints
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import CameraMount, Robot
 from forestnav_ros.route.readings import Fix
@@ -17,6 +16,7 @@ from forestnav_ros.sim.obstacles import Kind
 from forestnav_ros.sim.sensors import Receiver
 from forestnav_ros.sim.simulator import Simulator
 from forestnav_ros.sim.world import GLOBE
+from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.training.expert import expert_action
 from forestnav_ros.vision.body import Body, Imu
 

@@ -16,7 +16,8 @@ from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.nodes.reconnecting import Reconnecting
-from forestnav_ros.outgoing import ERROR, OK, Health, WheelJoints
+from forestnav_ros.outgoing import ERROR, OK, Health
+from forestnav_ros.terrain.feel.joints import WheelJoints
 
 SILENCE_S = 2.0
 NOT_MEASURED, AT_LEAST, SKID = 1e6, 1e-9, 0.1

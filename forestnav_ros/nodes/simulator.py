@@ -10,12 +10,13 @@ from forestnav_ros import messages, topics
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
-from forestnav_ros.outgoing import OK, WARN, Health, WheelJoints
+from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.sim.person import Person
 from forestnav_ros.sim.settings import SimulatorSettings
 from forestnav_ros.sim.simulator import EPOCH, FRAME_RATES, TICKS_PER_S, Simulator
+from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.pixels import size_of
 

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from forestnav_ros.outgoing import WheelJoints
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.readings import Decision, Odometry, State
 from forestnav_ros.sim.judge import time_limit, top_speed
@@ -55,8 +54,7 @@ class Loop:
                 sensed = simulator.tick()
                 readings += [(simulator.time, reading) for reading in sensed]
             for time, reading in readings:
-                if not isinstance(reading, WheelJoints):
-                    self.method.feed(reading, time)
+                self.method.feed(reading, time)
             self._picture = None
             decision = self.method.decide(self._take_picture, simulator.time)
             recent.append(truth := simulator.physics.pose)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from forestnav_ros.outgoing import WheelJoints
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.readings import NO_FIX, Fix
 from forestnav_ros.sim.world import GLOBE
+from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.pixels import Array
 from forestnav_ros.vision.rotations import about
