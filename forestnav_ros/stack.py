@@ -88,7 +88,6 @@ class Stack:
         decision = self.pilot.decide(stamp)
         self._lap("pilot")
 
-        # The pilot's node does not wait for the cost either, so it counts from the next decision.
         if self.sight and self.sight.is_placed(stamp):
             if seen := self.sight.look(picture, road.free, camera, stamp):
                 self.pilot.feed(TerrainCost(seen.patch), stamp)

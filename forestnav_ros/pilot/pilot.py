@@ -1,6 +1,7 @@
 """The pilot. Its order is: stop, manual override, avoid, follow the road, head for the goal."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +39,7 @@ class Pilot:
         self._pushing, self._driving = Pushing(robot, settings), Driving(robot, settings)
         self._belief = Belief(settings.smoothing)
         self._deadman, self._buttons = False, Joystick((), (1,) * 64)
+        self._costs = deque[tuple[float, Patch, Odometry]](maxlen=2)
         self._frame_stamp: float | None = None
         self._last, self._last_time = Decision(State.DISARMED, Action.STOP, ""), -math.inf
 
@@ -50,7 +52,7 @@ class Pilot:
             self._body.feed(reading, time)
         elif isinstance(reading, TerrainCost):
             if self.inputs.odometry.value and is_placed(reading.patch):
-                self.grid.add_cost(reading.patch, self._track.pose_at(time))
+                self._costs.append((time, reading.patch, self._track.pose_at(time)))
         elif self.inputs.put(reading, time, now):
             match reading:
                 case Steering():
@@ -118,6 +120,8 @@ class Pilot:
         if stamp == last_stamp:
             return self._last
         self._frame_stamp = stamp
+        while self._costs and self._costs[0][0] < stamp:  # A frame's own cost may not have come yet, so none counts.
+            self.grid.add_cost(*self._costs.popleft()[1:])
         if not self._belief.confidence and isinstance(self.inputs.steering.value, Steering):
             self._belief.add(self.inputs.steering.value, stamp)
         step = FIRST_STEP_S if last_stamp is None else clamp(stamp - last_stamp, 0, self._settings.timeout)
@@ -176,6 +180,7 @@ class Pilot:
     def _move(self, pose: Odometry, now: float) -> None:
         if self._track.jumps_to(pose):
             self._track = Track()
+            self._costs.clear()
             self.grid.clear()
         self._track.add(pose, now)
 
