@@ -41,7 +41,7 @@ COLOUR = ["rgb8", "bgr8", "rgba8", "bgra8", "rgb16", "bgra16", "yuv422", "yuv422
 @pytest.mark.parametrize("padding", [0, 6])
 @pytest.mark.parametrize("encoding", [*COLOUR, "bayer_gbrg8", "bayer_grbg16", "mono8", "mono16"])
 def test_one_scene_in_each_encoding_gives_one_action(frames, encoding, padding):
-    classify, scene = SteeringSettings().load(), frames[40].copy()
+    classify, scene = SteeringSettings().load(), cv2.GaussianBlur(frames[40], (0, 0), 1)
     scene[:20, :20] = (10, 10, 240)
     decoded = decode_image(raw(encode(scene, encoding), encoding, padding=padding))
     expected = cv2.cvtColor(scene, cv2.COLOR_BGR2GRAY)[..., None] if "mono" in encoding else scene

@@ -12,10 +12,13 @@ from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 
 from forestnav_ros import messages, topics
+from forestnav_ros.field.bag import TrialBag
 from forestnav_ros.nodes import convert, sensor_messages
+from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.pilot.rings import draw_rings, ring_colours
 from forestnav_ros.replay.inputs import open_recording
-from forestnav_ros.replay.recording import Choices
+from forestnav_ros.replay.recording import Choices, Frame
+from forestnav_ros.robot import Robot
 from forestnav_ros.topics import Qos, Topic
 from forestnav_ros.vision.decode import decode_image
 
@@ -30,7 +33,16 @@ def in_replay(topic):
 
 def test_the_nodes_decide_as_replay_does(ros, forestnav, tmp_path):
     """The test owns the clock, and sends each frame once the last is decided, so that none is dropped."""
-    forestnav("replay", SAMPLE, "--out", tmp_path)
+    with closing(open_recording(SAMPLE, Choices())) as recording:
+        events = list(recording.events())
+    stamps = {stamp for stamp, reading in events if isinstance(reading, Frame)}
+    events = [
+        (stamp, reading) for stamp, reading in events if stamp in stamps and isinstance(reading, Frame | Odometry)
+    ]
+    with closing(TrialBag(tmp_path / "bag", Robot(), quality=100)) as bag:
+        for event in events:
+            bag.add(*event)
+    forestnav("replay", tmp_path / "bag", "--out", tmp_path)
     for node in ("steering_classifier", "road_centre"):
         ros.start(node)
     ros.start("pilot", "/clock:=clock", preview=True, use_sim_time=True)
@@ -57,8 +69,8 @@ def test_the_nodes_decide_as_replay_does(ros, forestnav, tmp_path):
             nearest = ros.until(lambda: newest(offsets)).pose.position
             assert np.hypot(nearest.x, nearest.y) == pytest.approx(abs(float(row["offset_m"])), abs=1e-4)
 
-    with closing(open_recording(SAMPLE, Choices())) as recording:
-        events = list(recording.events())
+    with closing(open_recording(tmp_path / "bag", Choices())) as recording:
+        events = [event for event in recording.events() if isinstance(event[1], Frame | Odometry)]
     for row, (_, pose), (stamp, frame) in zip(rows(tmp_path / "frames.csv"), events[::2], events[1::2], strict=True):
         check(row, convert.header(stamp), pose, frame)
 

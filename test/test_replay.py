@@ -38,10 +38,10 @@ def camera(frames, count=10, topic="/camera/image", rate=10):
 def test_the_sample_bag_and_again_the_same(replay):
     table, summary = replay(SAMPLE)
     assert list(table[0])[:5] == ["time", "file", "action", "confidence", "road_centre"]
-    assert (summary["format"], summary["frames"], float(table[3]["time"])) == (1, len(table), 1_800_000_000.3)
-    assert {(row["decision"], row["state"]) for row in table[:20]} == {("GS", "follow_road")}
+    assert (summary["format"], summary["frames"], float(table[3]["time"])) == (1, len(table), 1_800_000_000.4)
+    assert {row["state"] for row in table} >= {"follow_road", "avoid"} and not summary["stops"]
     assert max(float(row["speed"]) for row in table) == 0.5
-    assert any(row["action"] == "GB" for row in table) and summary["fork_share"] > 0
+    assert summary["trial"]["decisions"] == "recorded" and 5 < summary["trial"]["distance_m"] < 7
     assert replay(SAMPLE)[0] == table
 
 

@@ -37,7 +37,7 @@ def main(folder: Path, animation: Path) -> None:
         capture, pictures = cv2.VideoCapture(str(path)), []
         while (picture := capture.read()[1]) is not None:
             pictures.append(cv2.resize(picture, ANIMATION_SIZE, interpolation=cv2.INTER_AREA)[..., ::-1])
-    first, *rest = (Image.fromarray(picture).quantize(64, dither=Image.Dither.NONE) for picture in pictures[::EVERY])
+    first, *rest = (Image.fromarray(picture).quantize(128, Image.Quantize.FASTOCTREE) for picture in pictures[::EVERY])
     first.save(animation, save_all=True, append_images=rest, duration=100 * EVERY // 4, loop=0)
 
 

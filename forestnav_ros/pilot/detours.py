@@ -70,7 +70,7 @@ def _drawn(points: Array, values: Array) -> Array:
 
 def _prices(obstacles: Array, cell: float, least_room: float) -> Array:
     free = (_drawn(obstacles, np.ones(len(obstacles))) == 0).view(np.uint8)
-    spare = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_5) * cell - least_room
+    spare = np.minimum(cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_5), SIDE) * cell - least_room
     prices = (
         1 + (TIGHT - 1) * np.clip(1 - spare / COMFORT, 0, 1) ** 2 + BLOCKED * np.clip(-spare / least_room * 3, 0, 1)
     )

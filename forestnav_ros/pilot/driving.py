@@ -30,7 +30,6 @@ PATIENCE, HEADWAY = 2.0, 0.5
 """After losing so many metres against this share of top speed, it crosses the bad ground that it was skirting."""
 ALARM_LAG = 3
 """In smoothing times: how long the classifier may go on about an obstacle that has left the view."""
-NO_GAP = "no gap ahead is as wide as the rover: turning round"
 ROUND_BLOCKED = "steering round blocked ground"
 
 
@@ -87,7 +86,7 @@ class Driving:
         costs = course_costs(minded, aim.far, HEADINGS, needed, self._footprint, self._settings.margin)
         costs += TURNING_COST * HEADINGS**2 + CHANGE_OF_MIND_COST * np.abs(HEADINGS - moves.course)
         if np.isinf(costs).all():
-            return moves.spin(around, Action.GB, NO_GAP)
+            return moves.spin(around, Action.GB, "no gap is as wide as the rover: turning round")
         moves.course = course = float(HEADINGS[costs.argmin()])
         wanted, decision = Decision(State.AVOID, around.belief.action, reason, speed), None
         if abs(course) <= (FACING if moves.turning else SPIN_TO_DETOUR):

@@ -3,12 +3,11 @@
 from collections import Counter
 
 from forestnav_ros.errors import FrameError
-from forestnav_ros.pilot.driving import NO_GAP
 from forestnav_ros.pilot.readings import State
 from forestnav_ros.stack import Result
 from forestnav_ros.steering.actions import CLASSES, Action
 
-SUSPICIOUS_SHARE = 0.2
+SUSPICIOUS_SHARE = 0.3
 
 
 class Tally:
@@ -32,7 +31,7 @@ class Tally:
         self._states[result.decision.state] += 1
         if result.decision.state in (State.HOLD, State.FAULT):
             self._stops[result.decision.reason] += 1
-        self._too_narrow += result.decision.reason == NO_GAP and result.steering.action is Action.GS
+        self._too_narrow += result.decision.action in CLASSES[1:] and result.steering.action is Action.GS
         self._with_road += result.road.centre is not None
         self._forks += len(result.road.branches) > 1
         self._confidence += result.steering.confidence if result.steering.confidence > 0 else 0
@@ -59,6 +58,6 @@ class Tally:
             f"Times that the frames' stamps jump backward: {self._jumps}.": self._jumps,
         }
         if self._too_narrow > SUSPICIOUS_SHARE * self.frames:
-            note = f"In {self._too_narrow} frames that the classifier finds open, the way is narrower than the rover."
+            note = f"In {self._too_narrow} frames that the classifier finds open, the pilot finds no room to drive on."
             notes[f"{note} If this camera is higher than the robot profile says, give its height with --robot."] = 1
         return [note for note, count in notes.items() if count]

@@ -71,7 +71,11 @@ def moments(picture: Picture) -> Array:
     covariances = raw[..., 3:] - raw[..., first] * raw[..., second]
     spreads = np.sqrt(np.maximum(covariances[..., :3], 0) + 1e-5)
     correlations = covariances[..., 3:] / (spreads[..., first[3:]] * spreads[..., second[3:]])
-    parts = [raw[..., :3] * COLOUR_SCALES, _log_spread(spreads * np.float32([1, 6, 6]), 0.15), 2 * correlations]
+    parts = [
+        raw[..., :3] * COLOUR_SCALES,
+        _log_spread(spreads * np.array([1, 6, 6], np.float32), 0.15),
+        2 * correlations,
+    ]
     for plane in (green, _halved(green)):
         slopes = [cv2.Sobel(plane, -1, *order, ksize=1) for order in ((1, 0), (0, 1))]
         across, down, spots = np.moveaxis(
