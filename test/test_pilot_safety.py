@@ -7,10 +7,10 @@ from rover import STEP, Rover, answer
 from forestnav_ros.pilot.readings import EmergencyStop, Goal, Joystick, Odometry, RoadLines, SpeedLimit, State
 from forestnav_ros.pilot.safety import Safety
 from forestnav_ros.pilot.settings import PilotSettings
-from forestnav_ros.road.ground import Patch
+from forestnav_ros.road.ground import Patch, see_ground
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.classifier import Steering
-from forestnav_ros.vision.body import Imu
+from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.health import Blindness
 from forestnav_ros.vision.rotations import from_degrees
 
@@ -218,3 +218,22 @@ def test_the_pushed_platform_is_stopped_in_mid_cycle():
     rover.run(1)
     assert rover.run(STEP, Blindness.COVERED)[-1].action == "STOP"
     assert rover.run(STEP, "TR")[-1].action == "TR"
+
+
+@pytest.mark.parametrize("yaw", [90, 180])
+def test_a_camera_that_does_not_face_forward_is_a_hold(yaw):
+    camera = Body(Robot(camera={"yaw_deg": yaw})).camera("", (112, 80))
+    decision = Rover().run(0.5, **sending(see_ground(np.ones((80, 112), bool), camera)))[-1]
+    assert (decision.state, decision.speed) == (State.HOLD, 0) and "no ground ahead" in decision.reason
+
+
+def test_circling_is_a_fault():
+    assert "a full turn" in Rover().run(50, "TL")[-1].reason
+
+
+def test_a_hold_now_and_then_does_not_let_it_spin_for_ever():
+    rover = Rover()
+    for _ in range(3):
+        rover.run(7, "GB")
+        rover.run(0.5, "GB", silent=("steering",))
+    assert "a full turn" in rover.last.reason

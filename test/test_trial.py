@@ -2,13 +2,19 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import cv2
 import numpy as np
 import pytest
 from makers import rows
 
+from forestnav_ros.parameters import Parameters
+from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.replay.folder import read_summary
+from forestnav_ros.robot import Robot
+from forestnav_ros.sim.loop import Loop
+from forestnav_ros.sim.simulator import Simulator
 from forestnav_ros.training.simulated import load_simulated
 
 COMMAND = [sys.executable, "-c", "from forestnav_ros.cli import main; raise SystemExit(main())"]
@@ -31,6 +37,7 @@ def test_a_trial_crosses_the_forest_and_its_bag_replays(forestnav, tmp_path):
     assert cv2.VideoCapture(str(folder / "video.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == len(track) - 1
     assert "simulated" in (tmp_path / "report.html").read_text()
 
+    assert "never overwritten" in forestnav("trial", "site-a", "--out", tmp_path, fails=True)
     forestnav("replay", folder / "bag", "--out", tmp_path / "replayed")
     replayed = read_summary(tmp_path / "replayed")["trial"]
     assert replayed["distance_m"] == pytest.approx(float(run["distance_m"]), rel=0.03)
@@ -43,6 +50,8 @@ def test_the_blind_rover_fails_alike_on_one_core_and_on_two(forestnav, tmp_path)
         )
     assert rows(tmp_path / "1/runs.csv") == rows(tmp_path / "2/runs.csv")
     assert all(int(run["collisions"]) for run in rows(tmp_path / "1/runs.csv"))
+    forestnav("trial", "site-b", "--method", "blind", "--seeds", 700_001, "--out", tmp_path / "1")
+    assert [path.parent.name for path in tmp_path.glob("1/*/track.csv")] == ["700001"]
 
 
 def test_the_papers_method_is_pushed_one_action_each_cycle(forestnav, tmp_path):
@@ -61,6 +70,7 @@ def test_the_papers_method_is_pushed_one_action_each_cycle(forestnav, tmp_path):
         (("site_a",), "did you mean 'site-a'"),
         (("trail", "--seeds", "9-3"), "as 0-29"),
         (("trail", "--seeds", "1000000000"), "nine digits"),
+        (("trail", "--set", "waypoint_manager.round_trip=true"), "the scenario sets"),
         (("trail", "--method", "blind", "--pushed"), "driven"),
         (("trail", "--steering-model", "nowhere.tflite"), "no model file"),
     ],
@@ -86,3 +96,21 @@ def test_simulate_writes_frames_with_masks_and_actions(forestnav, tmp_path, monk
     assert 0 < len(frames) <= 15 if drive else {frame.action for frame in frames} >= {0, 1, 2}
     picture, labels = frames[0].read()
     assert picture.shape[:2] == labels.shape and {2, 7} <= set(np.unique(labels))
+
+
+def test_the_pushed_platform_is_lifted_over_the_fallen_tree():
+    with closing(Simulator("blocked-trail", SEED, Robot(platform="pushed"))) as simulator:
+        world, tree = simulator.world, simulator.world.obstacles.centre[-1]
+        line, forward = world.trails[0].line, world.goal / np.hypot(*world.goal)
+        x, y = line[np.hypot(*(line - tree).T).argmin() - 10]
+        simulator.physics.place(Odometry(x, y, np.arctan2(*forward[::-1])))
+        loop, shown = Loop(simulator, Parameters()), {}
+        for step in loop:
+            if loop.method.manager.progress.target == 0:
+                loop.method.manager.skip()  # It would go back to the trail's start.
+            shown[step.decision.cycle] = step.decision.action
+            if (simulator.physics.position[:2] - tree) @ forward > 1.5:
+                break
+        actions = list(shown.values())
+        assert (actions.count("LIFT"), actions[: actions.index("LIFT")].count("GB")) == (1, 3)
+        assert not (loop.ending or simulator.physics.collisions)

@@ -34,7 +34,7 @@ def _simulate(plan: Plan, arguments: Mapping[str, str]) -> None:
     choose_platform(plan, arguments)
     world = make_world(plan.parameters.simulator.scenario, plan.parameters.simulator.seed)
     rows = "".join(f"{point.lat},{point.lon},{point.name}\n" for point in world.route().points)
-    plan.change(world.mission())
+    plan.parameters = world.with_mission(plan.parameters)
     follow_route(plan, {"route": temporary_file(f"latitude,longitude,name\n{rows}", ".csv"), "round_trip": ""})
     keep_from_rovers(plan, "sim")
     # Unlike in a replay, the pilot is armed and judges its progress as on a rover.

@@ -23,10 +23,10 @@ def free_on_arc(curvature: float, obstacles: Array, footprint: Footprint, margin
     return float(_until_hit(x, np.arctan2(sine, cosine) / k, (np.hypot(sine, cosine) - 1) / k, footprint, margin))
 
 
-def first_ahead(points: Array, footprint: Footprint, within: float) -> Array | None:
+def first_ahead(points: Array, footprint: Footprint, margin: float, within: float) -> Array | None:
     """The nearest of those that the footprint would cover in going so far straight on."""
     (x, y), bumper = points.T, footprint.length / 2
-    ahead = points[(x > bumper) & (x < bumper + within) & (np.abs(y) < footprint.width / 2)]
+    ahead = points[(x > bumper) & (x < bumper + within) & (np.abs(y) < footprint.width / 2 + margin)]
     return ahead[ahead[:, 0].argmin()] if len(ahead) else None
 
 

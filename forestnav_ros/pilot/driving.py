@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from forestnav_ros.bounds import clamp
+from forestnav_ros.pilot.alarms import Alarms
 from forestnav_ros.pilot.arcs import room_to_turn
 from forestnav_ros.pilot.courses import course_costs, sees_an_obstacle
 from forestnav_ros.pilot.detours import is_in_the_way
@@ -14,6 +15,7 @@ from forestnav_ros.pilot.moves import FACING, Moves, turn_toward
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
+from forestnav_ros.pilot.turns import Turns
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.actions import Action
 
@@ -34,9 +36,13 @@ ROUND_BLOCKED = "steering round blocked ground"
 
 
 class Driving:
-    def __init__(self, robot: Robot, settings: PilotSettings) -> None:
+    def __init__(self, robot: Robot, settings: PilotSettings, turns: Turns) -> None:
         self._footprint, self._top_speed, self._settings = robot.footprint, robot.limits.speed, settings
-        self._guidance, self._moves = Guidance(settings), Moves(robot, settings)
+        self._guidance, self._moves, self._alarms = (
+            Guidance(settings),
+            Moves(robot, settings, turns),
+            Alarms(robot.footprint),
+        )
         self._obstacle_age, self._lost = math.inf, 0.0
         self._detour = 0.0  # Metres still to drive after turning away from something, before facing the goal again.
 
@@ -46,15 +52,21 @@ class Driving:
         aim = self._guidance.aim(around, step, moves.turning or moves.spinning)
         self._reckon(around, aim, step)
         moves.begin(step)
+        explained = self._obstacle_age <= ALARM_LAG * self._settings.smoothing
+        warned = self._alarms.update(around, step, explained)
         if moves.glance:
             return moves.look_aside()
-        if self._obstacle_age <= ALARM_LAG * self._settings.smoothing:
-            return self._avoid(around, aim, ROUND_BLOCKED, self._top_speed)
-        if around.belief.action is not Action.GS and not moves.turning:
+        if aim.is_a_look and room_to_turn(aim.bearing, around.obstacles, self._footprint):
+            moves.course = aim.bearing
+            return moves.turn(Decision(aim.state, Action.WAYPOINT, aim.reason))
+        if around.belief.action is not Action.GS and not (explained or moves.turning):
             return self._heed_classifier(around)
+        around = replace(around, hidden=np.vstack([around.hidden, warned]))
+        if explained:
+            return self._avoid(around, aim, ROUND_BLOCKED, self._top_speed)
         speed = self._sure_speed(around)
         for points, sight, reason in (
-            (around.obstacles, OBSTACLE_SIGHT, ROUND_BLOCKED),
+            (np.vstack([around.obstacles, warned]), OBSTACLE_SIGHT, ROUND_BLOCKED),
             (around.costly[:, :2], GROUND_SIGHT, "choosing the easier ground"),
         ):
             if is_in_the_way(points, aim.far, self._footprint, self._settings.margin, sight * around.resolution):

@@ -10,13 +10,25 @@ from forestnav_ros.vision.pixels import Array, size_of
 CELLS = 120
 # A cell long seen free is blocked by its second sighting as blocked, and cleared by four as free.
 FOR_FREE, FOR_BLOCKED, LEAST, MOST = -1, 2, -2, 4
-NEIGHBOURS, BEHIND = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
+NEIGHBOURS, BEHIND = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
+SECTOR = 0.07
 SET_DOWN = 14
 """In cells: the ground round a rover that has just been set down is taken to be clear."""
-ORDINARY = 30
+ORDINARY = 45
 """Ground that costs no more than this is not worth a detour, or slowing for."""
 NEW_COST = 0.4
 """The weight of a new sighting against the remembered cost."""
+
+
+def _open_sight(patch: Patch) -> Array:
+    """The outline from the rover to the furthest free ground on each bearing.
+
+    Ground below the picture is not seen, but whatever stood on it would be.
+    """
+    free = patch.centres(patch.cells == FREE)
+    bearings = np.rint(np.arctan2(free[:, 1], free[:, 0]) / SECTOR)
+    order = np.lexsort((np.hypot(*free.T), bearings))
+    return np.vstack([np.zeros(2), free[order[np.diff(bearings[order], append=np.inf) > 0]]])
 
 
 class GroundGrid:
@@ -38,14 +50,12 @@ class GroundGrid:
             cv2.circle(self._faced, (CELLS // 2,) * 2, SET_DOWN, [1], cv2.FILLED)
         change = FOR_FREE * (self._laid(patch, pose) == FREE).view(np.int8)
         # A blocked cell stands alone, and could fall between the cells that are looked up.
-        cells = np.floor(pose.to_world(patch.centres(patch.cells == BLOCKED)) / self._resolution) - self._corner
-        x, y = cells[((cells >= 0) & (cells < CELLS)).all(axis=1)].astype(int).T
+        cells = self._cells(pose.to_world(patch.centres(patch.cells == BLOCKED)))
+        x, y = cells[((cells >= 0) & (cells < CELLS)).all(axis=1)].T
         change[y, x] = FOR_BLOCKED
         self._evidence[:] = np.minimum(np.maximum(self._evidence + change, LEAST), MOST)
         self._seen |= change != 0
-        # Ground below the picture is not seen, but whatever stood on it would be.
-        in_view = np.divmod(np.append(np.flatnonzero(change), (CELLS + 1) * (CELLS // 2)), CELLS)[::-1]
-        cv2.fillConvexPoly(self._faced, cv2.convexHull(np.column_stack(in_view).astype(np.int32)), [1])
+        cv2.fillPoly(self._faced, [self._cells(pose.to_world(_open_sight(patch)))], [1])
 
     def add_cost(self, patch: Patch, pose: Odometry) -> None:
         if patch.cells.size:
@@ -61,12 +71,12 @@ class GroundGrid:
     def obstacles(self, pose: Odometry) -> tuple[Array, Array]:
         """In the base frame: the blocked cells, and the rim of the unseen ground that may hide more of them."""
         blocked = self._evidence > 0
-        hidden = (cv2.dilate(blocked.view(np.uint8), BEHIND) > self._seen).view(np.uint8)
+        hidden = (cv2.dilate(blocked.view(np.uint8), BEHIND) > (self._seen | self._faced)).view(np.uint8)
         rim = hidden > cv2.erode(hidden, NEIGHBOURS)
         return self._in_base(blocked, pose), self._in_base(rim, pose)
 
     def unfaced(self, pose: Odometry) -> Array:
-        """In the base frame: the rim of the ground that the camera has never been turned toward."""
+        """In the base frame: the rim of the ground that the camera has never had in open sight."""
         faced = cv2.morphologyEx(self._faced.view(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS)
         return self._in_base(cv2.dilate(faced, NEIGHBOURS) > faced, pose)
 
@@ -74,6 +84,9 @@ class GroundGrid:
         """Rows of x and y in the base frame, and how much worse than ordinary the ground is there, up to 1."""
         chosen = self._cost > ORDINARY
         return np.column_stack([self._in_base(chosen, pose), (self._cost[chosen] - ORDINARY) / (BLOCKED - ORDINARY)])
+
+    def _cells(self, points: Array) -> Array:
+        return np.asarray(np.clip(np.floor(points / self._resolution) - self._corner, -CELLS, 2 * CELLS), np.int32)
 
     def _in_base(self, chosen: Array, pose: Odometry) -> Array:
         y, x = np.divmod(np.flatnonzero(chosen), CELLS)

@@ -13,6 +13,7 @@ from forestnav_ros.pilot.guidance import bearing_of
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
+from forestnav_ros.pilot.turns import BoxedIn, Turns
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.actions import Action
 
@@ -20,11 +21,8 @@ FACING, IN_VIEW = math.radians(8), math.radians(10)
 SPIN_RATE = 0.6
 ON_WORST_GROUND = 0.4
 TIME_TO_OBSTACLE_S, TIME_TO_BAD_GROUND_S = 2.5, 1.0
-FULL_TURN = 1.25 * math.tau
-
-
-class BoxedIn(Exception):
-    """There is no way on, round or back."""
+SIGHT = 24
+"""In cells: the ground ahead that it must be able to stop in, braking half as hard as it can."""
 
 
 def turn_toward(side: float) -> Action:
@@ -34,7 +32,8 @@ def turn_toward(side: float) -> Action:
 class Moves:
     """Call `begin` for each frame, and then one move."""
 
-    def __init__(self, robot: Robot, settings: PilotSettings) -> None:
+    def __init__(self, robot: Robot, settings: PilotSettings, turns: Turns) -> None:
+        self._turns = turns
         self._footprint, self._limits, self._settings = robot.footprint, robot.limits, settings
         # Sharper arcs would leave the camera's view before they reach the ground that it sees.
         self.sharpest = 1 / settings.look_ahead
@@ -47,7 +46,7 @@ class Moves:
         self.turning = self.spinning = False
         """On the spot: toward `course`, or until a way opens."""
         self.side = 0
-        self._curvature = self._spun = self._step = 0.0
+        self._curvature = self._step = 0.0
         self._side_age = math.inf
 
     def begin(self, step: float) -> None:
@@ -63,11 +62,11 @@ class Moves:
     def drive(self, around: Surroundings, wanted: Decision, curvature: float) -> Decision | None:
         """None if that arc is not clear, or leaves the ground that the camera has faced."""
         curvature, footprint = clamp(curvature, -self.sharpest, self.sharpest), self._footprint
-        if free_on_arc(curvature, around.unfaced, footprint, 0) < around.blind:
+        if free_on_arc(curvature, around.unfaced, footprint, around.resolution) < around.blind:
             if abs(self.course) > FACING:
                 return None
             curvature = 0.0
-            if (point := first_ahead(around.unfaced, footprint, around.blind)) is not None:
+            if (point := first_ahead(around.unfaced, footprint, around.resolution, around.blind)) is not None:
                 angle = math.copysign(max(abs(bearing_of(point)) - IN_VIEW, FACING), point[1])
                 if room_to_turn(angle, around.obstacles, footprint):
                     self.glance = angle
@@ -77,8 +76,12 @@ class Moves:
             return None
         cost = cost_ahead(around, footprint, self._limits.speed * TIME_TO_BAD_GROUND_S)
         speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S, self._limits.speed * (1 - (1 - ON_WORST_GROUND) * cost))
+        speed = min(speed, math.sqrt(self._limits.deceleration * SIGHT * around.resolution))
         self._curvature, self.spinning, self.turning, self.driven = curvature, False, False, speed * self._step
-        self._spun = max(0, self._spun - math.tau * self.driven)
+        if wanted.action is Action.GS:
+            self._turns.got_on(self.driven)
+        else:
+            self._turns.turned(self.driven * curvature)
         return replace(wanted, speed=speed, turn_rate=speed * curvature)
 
     def look_aside(self) -> Decision:
@@ -115,7 +118,5 @@ class Moves:
 
     def _rotate(self, wanted: Decision, rate: float) -> Decision:
         self._curvature, self.course = 0.0, self.course - rate * self._step
-        self._spun += abs(rate) * self._step
-        if self._spun > FULL_TURN:
-            raise BoxedIn("a full turn showed no way out")
+        self._turns.turned(rate * self._step)
         return replace(wanted, speed=0.0, turn_rate=rate)

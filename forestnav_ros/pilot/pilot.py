@@ -11,13 +11,13 @@ from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.driving import Driving
 from forestnav_ros.pilot.grid import GroundGrid
 from forestnav_ros.pilot.inputs import Inputs, is_placed
-from forestnav_ros.pilot.moves import BoxedIn
 from forestnav_ros.pilot.pushing import Pushing
 from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, RoadLines, State, TerrainCost
 from forestnav_ros.pilot.safety import EMERGENCY_STOP, Safety
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.pilot.track import Track
+from forestnav_ros.pilot.turns import BoxedIn, Turns
 from forestnav_ros.pilot.velocity import from_joystick, within_limits
 from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
 from forestnav_ros.robot import Robot
@@ -36,7 +36,8 @@ class Pilot:
         self._robot, self._settings = robot, settings
         self.inputs, self.grid = Inputs(settings), GroundGrid()
         self._safety, self._body, self._track = Safety(robot, settings), Body(robot), Track()
-        self._pushing, self._driving = Pushing(robot, settings), Driving(robot, settings)
+        self._turns = Turns()
+        self._pushing, self._driving = Pushing(robot, settings), Driving(robot, settings, self._turns)
         self._belief = Belief(settings.smoothing)
         self._deadman, self._buttons = False, Joystick((), (1,) * 64)
         self._costs = deque[tuple[float, Patch, Odometry]](maxlen=2)
@@ -91,7 +92,7 @@ class Pilot:
         else:
             decision = self._steer(now)
         if decision.action in (Action.STOP, Action.FAULT) or decision.state is State.MANUAL:
-            self._forget()
+            self._forget(decision.state is State.HOLD)
         if self._safety.fault and not self._safety.drives_motors:
             self.arm()
         self._last, self._last_time = decision, now
@@ -99,9 +100,13 @@ class Pilot:
 
     def _hold(self, now: float) -> str | None:
         hold, patch = self.inputs.problem(now), self.inputs.ground.value
-        if not hold and patch and self._robot.platform == "driven" and (patch.cells == UNKNOWN).all():
-            return "the camera sees no ground nearby: check its height and pitch"
+        if not hold and patch and self._robot.platform == "driven" and not self._sees_ahead(patch):
+            return "the camera sees no ground ahead: check its height, pitch and yaw"
         return hold
+
+    def _sees_ahead(self, patch: Patch) -> bool:
+        (x, y), footprint = patch.centres(patch.cells != UNKNOWN).T, self._robot.footprint
+        return bool(((x > footprint.length / 2) & (np.abs(y) < footprint.width / 2 + patch.resolution)).any())
 
     def _stopped(self) -> Decision:
         if self._safety.fault:
@@ -166,10 +171,15 @@ class Pilot:
             may_reverse=self._track.may_reverse(now),
         )
 
-    def _forget(self) -> None:
-        """After a stop, nothing of the last turn carries over."""
+    def _forget(self, held: bool) -> None:
+        """After a stop, nothing of the last turn carries over, except that a hold does not excuse turning for ever."""
+        if not held:
+            self._turns.clear()
         if self._frame_stamp is not None or self._belief.confidence:
-            self._belief, self._driving = Belief(self._settings.smoothing), Driving(self._robot, self._settings)
+            self._belief, self._driving = (
+                Belief(self._settings.smoothing),
+                Driving(self._robot, self._settings, self._turns),
+            )
         self._frame_stamp = None
         self._pushing.interrupt()
 

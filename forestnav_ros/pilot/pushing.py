@@ -61,7 +61,7 @@ class Pushing:
         lasting = free >= np.maximum(steps, 1) * STEP + OVERSHOOT
         turns = 0
         if not lasting[TURNS == 0] or (goal and abs(goal.bearing) > STRAYED):
-            target = np.array([goal.x, goal.y]) if goal else STRAIGHT_ON.far
+            target = goal.place if goal else STRAIGHT_ON.far
             costs = course_costs(around, target, TURNS * TURN, STEP + OVERSHOOT, self._footprint, margin)
             undoing = TURNS * {Action.TL: 1, Action.TR: -1}.get(self._protocol.shown.action, 0) < 0
             costs += TURN_COST * np.abs(TURNS) + UNDO_COST * undoing + LATE_TURN_COST * ~lasting

@@ -61,6 +61,10 @@ class Goal:
     """Standard deviation of the rover's position."""
 
     @property
+    def place(self) -> Array:
+        return np.array([self.x, self.y])
+
+    @property
     def distance(self) -> float:
         return math.hypot(self.x, self.y)
 

@@ -26,7 +26,7 @@ def within_limits(wanted: Decision, last: Decision, step: float, limits: Limits,
     top = limits.speed if wanted.speed >= 0 else limits.reverse_speed
     if cap and cap.value:
         top = min(top, limits.speed * cap.value / 100 if cap.percentage else cap.value)
-    scale = 1 / max(1, abs(wanted.speed) / top, abs(wanted.turn_rate) / limits.turn_rate)
+    scale = 1 / max(1, abs(wanted.speed) / max(top, 1e-9), abs(wanted.turn_rate) / limits.turn_rate)
 
     # Toward zero the rover may brake; beyond zero it can only accelerate.
     up, down = limits.acceleration * step, limits.deceleration * step

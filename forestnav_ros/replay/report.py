@@ -1,5 +1,6 @@
 """Reports: each is one HTML file that works offline."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ def write_page(folder: Path, template: str, **values: object) -> None:
     loader = PackageLoader("forestnav_ros.replay")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["percent"] = lambda share: f"{100 * share:.0f}%"
+    environment.filters["quoted"] = lambda word: shlex.quote(str(word))
     environment.filters["figure"], environment.filters["spread"] = figure, spread
     environment.filters["significance"], environment.globals["MEASURES"] = significance, MEASURES
     environment.get_template(template).stream(values).dump(str(folder / NAME), "utf-8", "backslashreplace")

@@ -177,4 +177,6 @@ def _name(path: Path) -> str:
     path = path.resolve()
     if path.name.lower() == "metadata.yaml":
         path = path.parent
+    if path.name == "bag" and path.parent.name.isdigit():  # Of a simulated trial's seed.
+        path = path.parent
     return (path.name if path.is_dir() else path.stem) or "input"

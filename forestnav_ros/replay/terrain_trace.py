@@ -15,14 +15,15 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.terrain.feel.window import HOP_S, Window
 from forestnav_ros.terrain.felt import UNKNOWN
+from forestnav_ros.terrain.sight.hindsight import LEVELS
 
 COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
     *("#7a4fd0", "#c9c22e", "#8c5a2b", "#a01a58", "#7fd18b", "#2f4b9e"),
 )
 GREY = "#8b949e"
-COST_BANDS = {"easy": "#009e73", "middling": "#e69f00", "bad": "#c62f1d"}
-COST_EDGES = 0.25, 0.5
+COST_BANDS = dict(zip(LEVELS, ("#009e73", "#e69f00", "#c62f1d"), strict=True))
+COST_EDGES = tuple(LEVELS.values())[:-1]
 NO_CLASS = -1
 
 

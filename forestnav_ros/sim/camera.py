@@ -31,6 +31,7 @@ class SimCamera:
         self._offset = np.array([mount.forward, mount.left, mount.height])
         self._mount = from_degrees(mount.roll_deg, mount.pitch_deg, mount.yaw_deg) @ FROM_OPTICAL
         self._rng, self._depth_rng = rng.spawn(2)
+        self._row = 0
         self._exposure: float | None = None
         self.relight(look.light)
 
@@ -50,7 +51,8 @@ class SimCamera:
         if self._drawn is None or np.abs(pose - self._drawn[0]).max() > STILL:
             self._drawn = pose, self._sharp(position, rotation)
             self._exposure = self._adapted(self._drawn[1], ADAPTING)
-        row, height = self._rng.integers(self._size[1]), self._size[1]
+        height = self._size[1]  # Frames that soon repeat would look like a frozen camera.
+        self._row = row = (self._row + int(self._rng.integers(1, height // 6))) % height
         return cv2.add(self._smear(self._drawn[1], turn_rates, speed), self._noise[row : row + height], dtype=cv2.CV_8U)
 
     def _sharp(self, position: Array, rotation: Array) -> Picture:

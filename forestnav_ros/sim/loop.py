@@ -31,9 +31,13 @@ class Step:
 class Loop:
     """A step for each frame. A decision takes effect one tick after its frame."""
 
-    def __init__(self, simulator: Simulator, parameters: Parameters, method: str = "ours") -> None:
+    def __init__(
+        self, simulator: Simulator, parameters: Parameters, method: str = "ours", filmed: bool = False
+    ) -> None:
+        """If `filmed`, every step has a picture, though the method asked for none."""
+        self._filmed = filmed
         self.simulator, robot = simulator, simulator.robot
-        self.method = METHODS[method](robot, parameters.changed(simulator.world.mission()), simulator.world.route())
+        self.method = METHODS[method](robot, simulator.world.with_mission(parameters), simulator.world.route())
         self.top_speed = top_speed(robot, parameters.pilot)
         self.ending = ""
         self._person = Person(simulator) if robot.platform == "pushed" else None
@@ -57,6 +61,8 @@ class Loop:
                 self.method.feed(reading, time)
             self._picture = None
             decision = self.method.decide(self._take_picture, simulator.time)
+            if self._filmed and self._picture is None:
+                self._take_picture()
             recent.append(truth := simulator.physics.pose)
             if self.method.manager.done:
                 self.ending = "the route is done"

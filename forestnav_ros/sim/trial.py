@@ -1,7 +1,7 @@
 """`forestnav trial`: closed-loop runs, each judged by the truth, in a run folder."""
 
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from forestnav_ros.errors import InputError
 from forestnav_ros.field.score import TrialScore
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.replay import report
-from forestnav_ros.replay.folder import run_folder, write_summary
+from forestnav_ros.replay.folder import read_summary, run_folder, write_summary
 from forestnav_ros.robot import Robot
 from forestnav_ros.sim.judge import judge
 from forestnav_ros.sim.loop import Loop
@@ -45,6 +46,9 @@ class Setup:
 def trial(setup: Setup, seeds: range, out: Path, jobs: int | None = None) -> dict[str, Any]:
     """Returns the summary."""
     check_scenario(setup.scenario)
+    if bag := next(out.glob("*/bag"), None):
+        raise InputError(f"{bag} is a recording, which is never overwritten; choose another --out")
+    earlier = read_summary(out).get("runs", []) if read_summary(out).get("command") == "trial" else []
     with run_folder(out, "trial", [*map(str, seeds), "runs.csv", report.NAME]) as draft:
         runs = list(in_parallel(partial(run_once, setup, draft), seeds, setup.scenario, jobs))
         write_table(draft / "runs.csv", ({name: run.figures[name] for name in COLUMNS + MORE_COLUMNS} for run in runs))
@@ -59,7 +63,16 @@ def trial(setup: Setup, seeds: range, out: Path, jobs: int | None = None) -> dic
         }
         summary = write_summary(draft, "trial", figures)
         write_report(draft, summary, runs)
-        return summary
+        for run in earlier:  # What is left of them would pass for this trial's.
+            _remove(out / str(int(run["seed"])))
+    return summary
+
+
+def _remove(folder: Path) -> None:
+    for name in ("track.csv", "trunks.csv", "video.mp4"):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):  # It holds something of the user's.
+        folder.rmdir()
 
 
 def run_once(setup: Setup, out: Path, seed: int) -> Run:
@@ -68,7 +81,11 @@ def run_once(setup: Setup, out: Path, seed: int) -> Run:
     (folder := out / str(seed)).mkdir()
     with ExitStack() as cleanup:
         simulator = cleanup.enter_context(closing(Simulator(setup.scenario, seed, setup.robot, setup.width)))
-        loop, world, start = Loop(simulator, setup.parameters, setup.method), simulator.world, simulator.physics.pose
+        loop, world, start = (
+            Loop(simulator, setup.parameters, setup.method, setup.bag or setup.video),
+            simulator.world,
+            simulator.physics.pose,
+        )
         outputs: list[Output] = [stills]
         if setup.bag:
             outputs.append(cleanup.enter_context(closing(BagOutput(folder / "bag", loop, setup.method, setup.depth))))

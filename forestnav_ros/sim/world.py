@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forestnav_ros.errors import SettingsError
+from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.route.geo import LocalFrame
 from forestnav_ros.route.route import Point, Route
+from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.sim.land import Land, Trail
 from forestnav_ros.sim.obstacles import Obstacles
 from forestnav_ros.vision.pixels import Array
@@ -41,9 +44,15 @@ class World:
     def avoidable(self) -> Obstacles:
         return self.obstacles[: len(self.obstacles) - self.barriers]
 
-    def mission(self) -> dict[str, object]:
-        """The parameters that go with the route."""
-        return {"waypoint_manager.round_trip": self.round_trip, "waypoint_manager.corridor": self.corridor}
+    def with_mission(self, parameters: Parameters) -> Parameters:
+        """The scenario sets the route and, unless the user has, the corridor."""
+        given = parameters.waypoint_manager
+        if given.route or given.round_trip > self.round_trip:
+            raise SettingsError("the scenario sets waypoint_manager.route and round_trip; leave them out")
+        corridor = self.corridor if given.corridor == RouteSettings().corridor else given.corridor
+        return parameters.changed(
+            {"waypoint_manager.round_trip": self.round_trip, "waypoint_manager.corridor": corridor}
+        )
 
     def route(self) -> Route:
         start, goal = (GLOBE.to_degrees(*place) for place in (self.home, self.goal))

@@ -17,7 +17,7 @@ from forestnav_ros.training.networks import BACKBONE, ROAD_SIZE, RoadNet
 from forestnav_ros.training.photos import Photo, load_photos
 from forestnav_ros.training.results import write_card, write_results
 from forestnav_ros.training.road_scores import score_road
-from forestnav_ros.training.samples import as_tensor, map_loss, overlap_loss, varied
+from forestnav_ros.training.samples import as_tensor, map_loss, obstacle_loss, overlap_loss, varied
 from forestnav_ros.training.simulated import SimFrame, load_simulated
 from forestnav_ros.training.splits import split
 from forestnav_ros.training.windows import cut, random_windows
@@ -26,9 +26,11 @@ from forestnav_ros.vision.pixels import Array, Picture
 
 YOLO = "yolov8n-seg"
 OPTIMISER = Optimiser(batch=16, rate=6e-4, decay=0.05)
-WINDOW_HEIGHTS = (0.55, 1.35)
+WINDOW_HEIGHTS, SIM_HEIGHTS = (0.55, 1.35), (0.75, 1.25)
 """Of the photograph's height; past 1 means all of it."""
 WINDOWS_PER_EPOCH = 2
+NEAR_LOGS, LOG_SHARE, OBSTACLE_WEIGHT = 0.45, 0.05, 3.0
+"""A log's grain looks like a road, so frames that logs and stumps fill are drawn often, and count for more."""
 OCCLUDED = 0.1
 QUANTISING_PICTURES = 200
 
@@ -55,10 +57,15 @@ def train_road(job: Job, architecture: str) -> dict[str, Any]:
 def _train_ours(train: list[Photo], simulated: list[SimFrame], job: Job) -> tuple[bytes, dict[str, str]]:
     torch.manual_seed(job.seed)
     net = RoadNet(job.pretrained)
+    near_logs = [frame for frame in simulated if frame.share_of(Label.OBSTACLE) > LOG_SHARE]
 
     def draw(rng: np.random.Generator) -> tuple[Picture, Array]:
         if simulated and rng.random() < 0.5:
-            return varied(rng, *simulated[rng.integers(len(simulated))].read(), ROAD_SIZE, rng.random() < 0.5)
+            frames = near_logs if near_logs and rng.random() < NEAR_LOGS else simulated
+            photo = Photo("", "", *frames[rng.integers(len(frames))].read())
+            return varied(
+                rng, *cut(photo, random_windows(rng, photo, 1, SIM_HEIGHTS)[0]), ROAD_SIZE, rng.random() < 0.5
+            )
         photo = train[rng.integers(len(train))]
         window = cut(photo, random_windows(rng, photo, 1, WINDOW_HEIGHTS)[0])
         sample = varied(rng, *window, ROAD_SIZE, rng.random() < 0.5)
@@ -67,7 +74,7 @@ def _train_ours(train: list[Photo], simulated: list[SimFrame], job: Job) -> tupl
     def loss(rng: np.random.Generator) -> Tensor:
         pictures, labels = zip(*(draw(rng) for _ in range(OPTIMISER.batch)), strict=True)
         maps = net(as_tensor(pictures, ROAD_SIZE))
-        return map_loss(maps, labels) + overlap_loss(maps, labels)
+        return map_loss(maps, labels) + overlap_loss(maps, labels) + OBSTACLE_WEIGHT * obstacle_loss(maps, labels)
 
     samples = job.epochs * WINDOWS_PER_EPOCH * len(train) * (2 if simulated else 1)
     fit(net, loss, samples, OPTIMISER, job.seed, job.work / "road.checkpoint")

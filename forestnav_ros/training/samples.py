@@ -46,6 +46,14 @@ def map_loss(maps: Tensor, labels: Sequence[Array]) -> Tensor:
     return of_masks + 0.3 * of_labels
 
 
+def obstacle_loss(maps: Tensor, labels: Sequence[Array]) -> Tensor:
+    """For taking an obstacle to be free ground."""
+    stride = len(labels[0]) // maps.shape[2]
+    return (
+        functional.softplus(maps[:, 1]) * torch.from_numpy(np.stack(labels)[:, ::stride, ::stride] == Label.OBSTACLE)
+    ).mean()
+
+
 def overlap_loss(maps: Tensor, labels: Sequence[Array]) -> Tensor:
     """One less the road's soft IoU in each picture, so that a narrow road counts as much as a wide one."""
     stride = len(labels[0]) // maps.shape[2]

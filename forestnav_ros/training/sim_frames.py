@@ -13,6 +13,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from forestnav_ros.errors import InputError
 from forestnav_ros.labelling.classes import FREE
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.readings import Odometry
@@ -59,6 +60,8 @@ class Source:
 
 def simulate(source: Source, seeds: range, out: Path, jobs: int | None) -> dict[str, Any]:
     """Returns the summary."""
+    if (out / SIMULATED).exists():
+        raise InputError(f"{out} already holds a data set, which is never overwritten; choose another --out")
     _wardrobe(source.textures, source.photos)  # Bad input is reported before any worker starts.
     actions = Counter[str]()
     with run_folder(out, "simulate", ["images", "labels", SIMULATED]) as draft:

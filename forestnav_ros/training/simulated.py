@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+
 from forestnav_ros.errors import InputError
 from forestnav_ros.replay.folder import check_version
 from forestnav_ros.replay.pictures import read_picture
@@ -26,6 +28,10 @@ class SimFrame:
     def read(self) -> tuple[Picture, Array]:
         picture = read_picture(self.folder / "images" / f"{self.name}.jpg")
         return picture, read_mask(self.folder / "labels" / f"{self.name}.png", size_of(picture))
+
+    def share_of(self, label: int) -> float:
+        mask = cv2.imread(str(self.folder / "labels" / f"{self.name}.png"), cv2.IMREAD_GRAYSCALE)
+        return 0.0 if mask is None else float((mask[::4, ::4] == label).mean())
 
 
 def load_simulated(folders: Sequence[Path]) -> list[SimFrame]:

@@ -67,8 +67,9 @@ def read_point(lat: object, lon: object, where: str, name: str = "") -> Point:
 def _typed(lat_text: str, lon_text: str) -> tuple[float, float]:
     lat, lon = read_angle(lat_text), read_angle(lon_text)
     if not lat or not lon:
-        kind = "longitude" if lat else "latitude"
-        raise RouteError(f"the {kind} should be written like -1.40122, 1.40122 W, 1°24'04.4\"W or 00124.0732 W")
+        if lat:
+            raise RouteError("the longitude should be written like -1.40122, 1.40122 W, 1°24'04.4\"W or 00124.0732 W")
+        raise RouteError("the latitude should be written like 50.93665, 50.93665 N, 50°56'11.9\"N or 5056.1989 N")
     if lat.side in ("E", "W") or lon.side in ("N", "S"):
         raise RouteError("latitude and longitude look swapped")
     # Alone, 124.0732 W is decimal degrees. Beside 5056.1989 N it is 1° 24.0732'.

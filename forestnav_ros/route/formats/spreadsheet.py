@@ -15,6 +15,7 @@ from forestnav_ros.tables import Row, split_rows
 
 SEPARATORS = "\t;|, "
 """The comma comes late, as it may be a decimal one."""
+HEMISPHERES = {"N", "S", "E", "W", "NORTH", "SOUTH", "EAST", "WEST"}
 TITLE_ROWS = 100
 LONGEST_LINE = 10_000
 _UNIT = re.compile(r"(?i)[(\[]?(-|°|(decimal )?deg(rees)?)[)\]]?")
@@ -56,7 +57,8 @@ def _recognised(tops: Mapping[str, Iterable[Row]], find: Callable[[tuple[str, ..
         Layout(separator, line, cells, columns)
         for separator, top in tops.items()
         for line, cells in top
-        if (columns := find(tuple(_joined(cells))))
+        if not (separator == " " and any(re.search(r"\w[,;|]\D", cell) for cell in cells))
+        and (columns := find(tuple(_joined(cells))))
     ]
 
 
@@ -90,6 +92,7 @@ def _joined(cells: list[str]) -> list[str]:
 
 
 def _under(header: Layout, rows: Iterator[Row]) -> Iterator[Point]:
+    sides = {at: side for at in (header.columns.lat, header.columns.lon) if (side := _side_of(header.cells[at]))}
     for count, (number, cells) in enumerate(_data(rows)):
         at_most(count, MAX_POINTS, "points")
         coordinates = [cell for at, cell in enumerate(cells) if at in (header.columns.lat, header.columns.lon)]
@@ -98,7 +101,22 @@ def _under(header: Layout, rows: Iterator[Row]) -> Iterator[Point]:
         cells = _joined(cells)
         if any(cells[len(header.cells) :]):
             raise RouteError(f"line {number} has more cells than columns; with decimal commas, separate cells by `;`")
-        yield _point(number, cells, header.columns)
+        yield _point(number, _with_sides(number, cells, sides), header.columns)
+
+
+def _side_of(head: str) -> str:
+    """The hemisphere in a head such as `Longitude (W)`. North and east are as good as none, and so is `N/S`."""
+    sides = {word[0] for word in re.findall(r"[A-Z]+", head.upper()) if word in HEMISPHERES}
+    return sides.pop() if sides in ({"S"}, {"W"}) else ""
+
+
+def _with_sides(number: int, cells: list[str], sides: Mapping[int, str]) -> list[str]:
+    for at, side in sides.items():
+        if at < len(cells) and (angle := read_angle(cells[at])) and not angle.side:
+            if angle.negative:
+                raise RouteError(f"line {number}: {cells[at]} under a head marked {side} could be on either side")
+            cells = [*cells[:at], f"{cells[at]} {side}", *cells[at + 1 :]]
+    return cells
 
 
 def _headless(columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
@@ -106,7 +124,8 @@ def _headless(columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
     for number, cells in _data(rows):
         at_most(count, MAX_POINTS, "points")
         cells = _joined(cells)
-        if count or any(read_angle(cell) for at, cell in enumerate(cells) if at in (columns.lat, columns.lon)):
+        places = [cell for at, cell in enumerate(cells) if at in (columns.lat, columns.lon)]
+        if count or any(read_angle(cell) or re.search(r"[.,]\d{3}", cell) for cell in places):
             count += 1
             yield _point(number, cells, columns)
         elif {cell.lower() for cell in cells} & {"east", "north", "easting", "northing"}:
