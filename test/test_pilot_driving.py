@@ -212,6 +212,29 @@ def test_it_looks_before_it_bends_round_into_ground_beside_its_view():
     assert rover.pose.yaw > 1 and rover.last.state is not State.FAULT
 
 
+def test_it_does_not_turn_straight_back_into_what_only_the_classifier_saw():
+    rover = Rover()
+    rover.run(1, also=goal_at(10, 0))
+    ahead = rover.pose.x + 0.7
+    rover.run(2, "GB", also=goal_at(10, 0))
+    rover.run(6, confidence=0.8, also=goal_at(10, 0))
+    assert rover.pose.x > ahead + 0.3
+    assert min(math.hypot(pose.x - ahead, pose.y) for pose in rover.poses) > 0.25
+
+
+def test_it_finds_a_branch_toward_the_goal_that_its_view_missed():
+    def in_view(rover):
+        return [
+            line for line in road_at(0, (0, 0.8))(rover) if abs(math.atan2(*rover.pose.to_base(line[-1])[::-1])) < 0.39
+        ]
+
+    rover = Rover()
+    assert "looking for a branch toward the goal" in {
+        d.reason for d in rover.run(6, road=in_view, also=goal_at(20, 16))
+    }
+    assert rover.pose.y > 0.7
+
+
 def costly_between(low, high):
     """Ground from x = 2 to 3, and between these values of y, that the terrain node finds as bad as can be."""
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scenes import CAMERA, EVERYWHERE, band, mask
 
 from forestnav_ros.road.branches import centre_ahead, find_branches, without_specks
-from forestnav_ros.road.extractor import Road
+from forestnav_ros.road.extractor import Road, free_ground
 from forestnav_ros.road.ground import BLOCKED, FREE, UNKNOWN, see_ground
 from forestnav_ros.robot import Robot
 from forestnav_ros.vision.body import Body
@@ -20,6 +20,12 @@ def test_offset_and_heading_in_metres_even_where_the_road_runs_off_the_picture(o
     (branch,) = find_branches(road, EVERYWHERE, CAMERA)
     assert branch.offset == pytest.approx(offset, abs=0.03)
     assert math.degrees(branch.heading) == pytest.approx(degrees, abs=1.2)
+
+
+def test_a_doubtful_patch_is_free_alone_and_solid_beside_an_obstacle():
+    logits = np.full((80, 112), 5.0, np.float32)
+    logits[40:50, :20], logits[40:50, 20:28], logits[40:50, 80:88] = -5, 0, 0
+    assert free_ground(logits)[45, [10, 24, 50, 84]].tolist() == [False, False, True, True]
 
 
 def test_left_is_positive_in_pixels_and_in_metres():

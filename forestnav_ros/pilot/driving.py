@@ -25,7 +25,7 @@ SPIN_TO_AIM, SPIN_TO_DETOUR = math.radians(45), math.radians(25)
 OBSTACLE_SIGHT, GROUND_SIGHT = 40, 60
 """In cells: how far ahead each is worth a detour."""
 TURNING_COST, CHANGE_OF_MIND_COST = 0.1, 0.15
-"""In metres, for the square of the turn in radians, and for each radian from the last course."""
+"""In metres, for the square of the turn in radians, and for each radian from the last course: triple in mid-turn."""
 AVOIDING_SPEED, SLOWEST = 0.5, 0.2
 UNSURE, SURE = 0.4, 0.85
 PATIENCE, HEADWAY = 2.0, 0.5
@@ -96,7 +96,9 @@ class Driving:
         moves, minded = self._moves, replace(around, costly=around.costly * (1, 1, 1 - self._lost / PATIENCE))
         needed = moves.needed(around) * (1.2 if moves.spinning else 1)
         costs = course_costs(minded, aim.far, HEADINGS, needed, self._footprint, self._settings.margin)
-        costs += TURNING_COST * HEADINGS**2 + CHANGE_OF_MIND_COST * np.abs(HEADINGS - moves.course)
+        costs += TURNING_COST * HEADINGS**2 + CHANGE_OF_MIND_COST * (1 + 2 * moves.turning) * np.abs(
+            HEADINGS - moves.course
+        )
         if np.isinf(costs).all():
             return moves.spin(around, Action.GB, "no gap is as wide as the rover: turning round")
         moves.course = course = float(HEADINGS[costs.argmin()])

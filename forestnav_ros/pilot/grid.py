@@ -10,7 +10,7 @@ from forestnav_ros.vision.pixels import Array, size_of
 CELLS = 120
 # A cell long seen free is blocked by its second sighting as blocked, and cleared by four as free.
 FOR_FREE, FOR_BLOCKED, LEAST, MOST = -1, 2, -2, 4
-NEIGHBOURS, BEHIND = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
+NEIGHBOURS, BEHIND = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
 SECTOR = 0.07
 SET_DOWN = 14
 """In cells: the ground round a rover that has just been set down is taken to be clear."""
@@ -66,11 +66,11 @@ class GroundGrid:
         """In the odometry's frame. Free ground has its cost, up to 99."""
         free = np.where(self._seen | self._cost, np.minimum(self._cost, BLOCKED - 1), UNKNOWN)
         x, y = (self._corner * self._resolution).tolist()
-        return Patch(np.where(self._evidence > 0, BLOCKED, free).astype(np.int8), (x, y), self._resolution)
+        return Patch(np.where(self._blocked(), BLOCKED, free).astype(np.int8), (x, y), self._resolution)
 
     def obstacles(self, pose: Odometry) -> tuple[Array, Array]:
         """In the base frame: the blocked cells, and the rim of the unseen ground that may hide more of them."""
-        blocked = self._evidence > 0
+        blocked = self._blocked()
         hidden = (cv2.dilate(blocked.view(np.uint8), BEHIND) > (self._seen | self._faced)).view(np.uint8)
         rim = hidden > cv2.erode(hidden, NEIGHBOURS)
         return self._in_base(blocked, pose), self._in_base(rim, pose)
@@ -84,6 +84,11 @@ class GroundGrid:
         """Rows of x and y in the base frame, and how much worse than ordinary the ground is there, up to 1."""
         chosen = self._cost > ORDINARY
         return np.column_stack([self._in_base(chosen, pose), (self._cost[chosen] - ORDINARY) / (BLOCKED - ORDINARY)])
+
+    def _blocked(self) -> Array:
+        """Not a lone cell that was blocked in passing, as grass is."""
+        around = cv2.boxFilter(np.maximum(self._evidence, 0).view(np.uint8), -1, (3, 3), normalize=False)
+        return np.asarray((self._evidence == MOST) | ((self._evidence > 0) & (around > MOST + 1)))
 
     def _cells(self, points: Array) -> Array:
         return np.asarray(np.clip(np.floor(points / self._resolution) - self._corner, -CELLS, 2 * CELLS), np.int32)

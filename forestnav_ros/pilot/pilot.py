@@ -154,8 +154,7 @@ class Pilot:
         pose, seen = self.inputs.odometry.value, patch.centres(patch.cells != UNKNOWN)
         obstacles, hidden = patch.centres(patch.cells == BLOCKED), np.zeros((0, 2))
         if pose:
-            remembered, hidden = self.grid.obstacles(pose)
-            obstacles = np.vstack([obstacles, remembered])
+            obstacles, hidden = self.grid.obstacles(pose)
         nearest = float(seen[:, 0].min()) if len(seen) else 0.0
         return Surroundings(
             belief=self._belief,

@@ -8,8 +8,8 @@ from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.robot import Robot
 
 EMERGENCY_STOP = "the emergency stop was pressed"
-ENOUGH_TO_JUDGE = 0.12
-"""Of commanded metres or radians."""
+ENOUGH_TO_JUDGE, ENOUGH_TURN = 0.12, 0.5
+"""Of commanded metres, and radians."""
 STUCK_BELOW = 0.25
 """The share of that which the odometry shows."""
 
@@ -71,6 +71,7 @@ class Safety:
             return
         while seconds >= self._settings.stuck_after:  # More than one goes when the frame rate has fallen.
             seconds -= self._steps.popleft()[0]
-        told, done = (told_ahead, ahead) if told_ahead > ENOUGH_TO_JUDGE else (told_turn, turn)
-        if self.drives_motors and told > ENOUGH_TO_JUDGE and done < STUCK_BELOW * told:
+        driving = told_ahead > ENOUGH_TO_JUDGE
+        told, done = (told_ahead, ahead) if driving else (told_turn, turn)
+        if self.drives_motors and (driving or told > ENOUGH_TURN) and done < STUCK_BELOW * told:
             self.trip("stuck: the rover is told to move, and the odometry shows next to no motion")

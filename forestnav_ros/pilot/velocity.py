@@ -8,7 +8,7 @@ from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.robot import Limits
 from forestnav_ros.steering.actions import Action
 
-TURNING = 0.3
+TURNING, ROLLING = 0.3, 0.1
 
 
 def from_joystick(joystick: Joystick, limits: Limits, settings: PilotSettings) -> Decision:
@@ -35,6 +35,8 @@ def within_limits(wanted: Decision, last: Decision, step: float, limits: Limits,
     speed = clamp(wanted.speed * scale, lowest, highest)
     if wanted.speed and wanted.state is not State.MANUAL:
         scale = clamp(speed / wanted.speed, 0, scale)
+    elif abs(speed) > ROLLING and wanted.state is not State.MANUAL:
+        scale = 0  # A turn on the spot that began now would be an arc that nothing has checked.
     swing = limits.turn_acceleration * step
     turn_rate = clamp(wanted.turn_rate * scale, last.turn_rate - swing, last.turn_rate + swing)
     return replace(wanted, speed=speed, turn_rate=turn_rate)

@@ -14,6 +14,9 @@ from forestnav_ros.vision.network import Network
 from forestnav_ros.vision.pixels import Array, Picture, Size, size_of
 
 WORKING_SIZE = (112, 80)
+SOLID, DOUBTFUL, OPEN = -2.0, -0.7, 0.7
+"""Logits of free ground."""
+BESIDE = np.ones((9, 21), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,12 @@ class Road:
         }
 
 
+def free_ground(logits: Array) -> Array:
+    """A doubtful patch is taken for grass where it stands alone, and for more of an obstacle where it adjoins one."""
+    beside_solid = cv2.dilate((logits < SOLID).view(np.uint8), BESIDE)
+    return np.asarray(logits > np.where(beside_solid, OPEN, DOUBTFUL))
+
+
 class RoadExtractor:
     def __init__(self, model: Path, yolo_model: Path | None = None) -> None:
         """With `yolo_model`, the road mask comes from it; free ground always comes from `model`."""
@@ -62,6 +71,6 @@ class RoadExtractor:
         logits, free_logits = cv2.split(cv2.resize(self.network(picture)[0], WORKING_SIZE))
         if self._yolo:
             logits = cv2.resize(self._yolo(picture), WORKING_SIZE, interpolation=cv2.INTER_AREA)
-        road, free = without_specks(logits > 0), free_logits > 0
+        road, free = without_specks(logits > 0), free_ground(free_logits)
         logits = np.where(road, logits, -np.abs(logits))
         return Road(size_of(picture), logits, free, centre_ahead(road), find_branches(road, free, camera))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from forestnav_ros.vision.camera import Camera
@@ -11,7 +12,8 @@ from forestnav_ros.vision.pixels import Array, size_of
 UNKNOWN, FREE, BLOCKED = -1, 0, 100
 FINEST = 0.05
 CELLS_IN_REACH = 36
-MIN_OBSTACLE_ROWS = 2
+MIN_OBSTACLE_ROWS = 6
+"""About 5 cm at 1 m from a camera 18 cm up. A lower speck is a leaf, or grass."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Patch:
 def see_ground(free: Array, camera: Camera) -> Patch:
     """Ground is free up to the foot of the first thing in each column. What lies behind that is unknown."""
     height, width = free.shape
-    solid = ~free[MIN_OBSTACLE_ROWS - 1 :] & ~free[: height - MIN_OBSTACLE_ROWS + 1]
+    solid = cv2.erode((~free).view(np.uint8), np.ones((MIN_OBSTACLE_ROWS, 1)), anchor=(0, MIN_OBSTACLE_ROWS - 1))
     foot = np.where(solid.any(axis=0), height - solid[::-1].argmax(axis=0), 0)
 
     blank, visible, pixels = _view(camera)
