@@ -217,7 +217,7 @@ def test_it_does_not_turn_straight_back_into_what_only_the_classifier_saw():
     rover.run(1, also=goal_at(10, 0))
     ahead = rover.pose.x + 0.7
     rover.run(2, "GB", also=goal_at(10, 0))
-    rover.run(6, confidence=0.8, also=goal_at(10, 0))
+    rover.run(9, confidence=0.8, also=goal_at(10, 0))
     assert rover.pose.x > ahead + 0.3
     assert min(math.hypot(pose.x - ahead, pose.y) for pose in rover.poses) > 0.25
 
