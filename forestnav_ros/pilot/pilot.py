@@ -80,6 +80,7 @@ class Pilot:
         self._safety.disarm()
 
     def decide(self, now: float) -> Decision:
+        self._take_costs()
         manual = self._deadman and self._robot.platform == "driven"
         hold = self.inputs.joystick.problem(now) if manual else self._hold(now)
         self._safety.watch_hold(hold, now)
@@ -125,8 +126,6 @@ class Pilot:
         if stamp == last_stamp:
             return self._last
         self._frame_stamp = stamp
-        while self._costs and self._costs[0][0] < stamp:  # A frame's own cost may not have come yet, so none counts.
-            self.grid.add_cost(*self._costs.popleft()[1:])
         if not self._belief.confidence and isinstance(self.inputs.steering.value, Steering):
             self._belief.add(self.inputs.steering.value, stamp)
         step = FIRST_STEP_S if last_stamp is None else clamp(stamp - last_stamp, 0, self._settings.timeout)
@@ -185,6 +184,12 @@ class Pilot:
     def _remember(self, patch: Patch, stamp: float) -> None:
         if self.inputs.odometry.value:
             self.grid.add(patch, self._track.pose_at(stamp))
+
+    def _take_costs(self) -> None:
+        """Of earlier frames. The newest frame's own may not have come yet, so it never counts."""
+        stamp = self.inputs.frame_stamp
+        while self._costs and stamp is not None and self._costs[0][0] < stamp:
+            self.grid.add_cost(*self._costs.popleft()[1:])
 
     def _move(self, pose: Odometry, now: float) -> None:
         if self._track.jumps_to(pose):
