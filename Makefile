@@ -26,7 +26,7 @@ help:
 # Status 69 means that there is no OpenGL.
 demo: $(VENV)/.sim
 	rm -rf runs/demo
-	$(VENV)/bin/forestnav trial site-b --video --out runs/demo || { [ $$? = 69 ] \
+	$(VENV)/bin/forestnav trial site-b --seeds 4 --video --out runs/demo || { [ $$? = 69 ] \
 		&& echo "Replaying the sample bag instead." && $(VENV)/bin/forestnav replay bags/sample --out runs/demo; }
 
 test: ros lint
