@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -103,3 +104,11 @@ def test_the_judge_wants_every_waypoint_in_time(share, back, seconds, reached):
     verdict = judge(world, Robot(), 0.5, track, seconds)
     assert verdict.reached is reached
     assert verdict.distance <= length_of(verdict.shortest) < 1.05 * verdict.distance
+
+
+@pytest.mark.parametrize(("order", "reached"), [((0, 1), True), ((1, 0), False), ((0,), False)])
+def test_the_judge_wants_the_waypoints_between_in_their_order(order, reached):
+    via = np.array([[10.0, 0.0], [0.0, 10.0]])
+    world = replace(make_world("site-a", SEEDS[0]), via=list(via), round_trip=False)
+    assert len(world.route().points) == 4
+    assert judge(world, Robot(), 0.5, np.array([world.home, *via[list(order)], world.goal]), 50).reached is reached

@@ -39,10 +39,20 @@ def time_limit(world: World, robot: Robot, speed: float) -> float:
     return TIME_ALLOWED * length_of(_shortest(world, robot, [world.home, *world.targets])) / speed
 
 
+def _leg_ends(track: Array, targets: list[Array]) -> Array:
+    """The places on the track, one after another, that together come nearest to the targets."""
+    totals = [np.zeros(len(track))]
+    for target in targets:
+        totals.append(np.minimum.accumulate(totals[-1]) + np.hypot(*(track - target).T))
+    moments = [len(track) - 1]
+    for total in totals[-2:0:-1]:
+        moments.append(int(total[: moments[-1] + 1].argmin()))
+    return np.asarray(track[moments[::-1]])
+
+
 def judge(world: World, robot: Robot, speed: float, track: Array, duration: float) -> Verdict:
-    """`track` has a row of x and y for each moment. A round trip's first leg ends where it came nearest the goal."""
-    turn = [track[np.hypot(*(track - world.goal).T).argmin()]] if world.round_trip else []
-    ends = [*turn, track[-1]]
+    """`track` has a row of x and y for each moment."""
+    ends = _leg_ends(track, world.targets)
     shortest = _shortest(world, robot, [track[0], *ends])
     arrived = all(np.hypot(*(end - target)) <= REACHED_WITHIN for end, target in zip(ends, world.targets, strict=True))
     return Verdict(arrived and duration < TIME_ALLOWED * length_of(shortest) / speed, length_of(track), shortest)

@@ -52,7 +52,7 @@ def run_map(
         return Mark(kind=kind, x=x, y=y, note=note)
 
     lines = [
-        Line(name="route", points=np.array([world.home, world.goal]).tolist(), kind="route"),
+        Line(name="route", points=np.array([world.home, *world.via, world.goal]).tolist(), kind="route"),
         Line(name="shortest free path", points=shortest.tolist(), kind="faint"),
         Line(name="true track", points=track[:, 1:3].tolist()),
     ]

@@ -1,5 +1,6 @@
 """A world: the truth that the simulator runs on and that a trial is judged by. The stack never sees it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,8 @@ class World:
     """How far from the straight line between the waypoints the rover may go."""
     barriers: int = 0
     """So many of the last obstacles have no way round."""
+    via: Sequence[Array] = ()
+    """Waypoints between the start and the goal, in order."""
 
     @property
     def home(self) -> Array:
@@ -38,7 +41,8 @@ class World:
     @property
     def targets(self) -> list[Array]:
         """The end of each leg."""
-        return [self.goal, self.home] if self.round_trip else [self.goal]
+        back = [*self.via[::-1], self.home] if self.round_trip else []
+        return [*self.via, self.goal, *back]
 
     @property
     def avoidable(self) -> Obstacles:
@@ -55,7 +59,6 @@ class World:
         )
 
     def route(self) -> Route:
-        start, goal = (GLOBE.to_degrees(*place) for place in (self.home, self.goal))
-        return Route(
-            ((Point(float(start[0]), float(start[1]), "start"), Point(float(goal[0]), float(goal[1]), "goal")),)
-        )
+        named = [(self.home, "start"), *((place, "") for place in self.via), (self.goal, "goal")]
+        degrees = [(*GLOBE.to_degrees(*place), name) for place, name in named]
+        return Route((tuple(Point(float(lat), float(lon), name) for lat, lon, name in degrees),))
