@@ -1,6 +1,5 @@
 """The shape of the near ground, from a depth image."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -8,16 +7,11 @@ import numpy as np
 
 from forestnav_ros.terrain.sight.patches import COLUMNS, MOSTLY, ROWS, means, middles
 from forestnav_ros.vision.camera import Camera, Lens
+from forestnav_ros.vision.depth import Depth as Depth
 from forestnav_ros.vision.pixels import Array
 
 SHAPE_FEATURES = 4
 SIZE = (4 * COLUMNS, 2 * ROWS)
-
-
-@dataclass(frozen=True)
-class Depth:
-    metres: Array
-    """Along the optical axis, over the same view as the colour frame. NaN or zero where there is no reading."""
 
 
 @lru_cache(maxsize=1)
