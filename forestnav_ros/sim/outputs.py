@@ -11,12 +11,13 @@ from forestnav_ros.errors import InputError
 from forestnav_ros.field.bag import TrialBag
 from forestnav_ros.field.track import thinned
 from forestnav_ros.hardware.conditions import Conditions
-from forestnav_ros.outgoing import JPEG_QUALITY, Depth
+from forestnav_ros.outgoing import JPEG_QUALITY
 from forestnav_ros.replay.highlights import Thinned, jpeg_url
 from forestnav_ros.replay.recording import Frame
 from forestnav_ros.sim.loop import Loop, Step
 from forestnav_ros.sim.obstacles import Kind
 from forestnav_ros.sim.simulator import EPOCH, FRAME_RATES
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import Array, Picture, Size
 
 STILLS = 6
