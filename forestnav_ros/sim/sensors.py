@@ -7,7 +7,7 @@ import numpy as np
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.readings import NO_FIX, Fix
-from forestnav_ros.sim.world import GLOBE
+from forestnav_ros.sim.world import GLOBE, Gps
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.pixels import Array
@@ -19,7 +19,7 @@ TYRE_ERROR = 0.003
 AMPERES_PER_NM, CURRENT_NOISE = 2.0, 0.02
 GYRO_BIAS, GYRO_NOISE, ACCELERATION_NOISE = 0.002, 0.005, 0.05
 ATTITUDE_BIAS, ATTITUDE_NOISE = np.radians([0.3, 0.3, 3.0]), np.radians([0.1, 0.1, 0.5])
-GPS_DRIFT, GPS_DRIFT_S, GPS_NOISE = 1.0, 60.0, 0.1
+GPS_DRIFT_S = 60.0
 DROPOUT_S, BETWEEN_DROPOUTS_S = 10.0, (15.0, 65.0)
 
 
@@ -54,16 +54,17 @@ class Inertial:
 class Receiver:
     """Read it once a second."""
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        self._rng, self._drift = rng, rng.normal(0, GPS_DRIFT, 2)
+    def __init__(self, rng: np.random.Generator, gps: Gps | None = None) -> None:
+        self._rng, self._gps = rng, gps or Gps()
+        self._drift = rng.normal(0, self._gps.drift, 2)
         self._next_dropout = rng.uniform(*BETWEEN_DROPOUTS_S)
 
     def read(self, position: Array, elapsed: float) -> Fix:
         kept = math.exp(-1 / GPS_DRIFT_S)
-        self._drift = kept * self._drift + self._rng.normal(0, GPS_DRIFT * math.sqrt(1 - kept**2), 2)
+        self._drift = kept * self._drift + self._rng.normal(0, self._gps.drift * math.sqrt(1 - kept**2), 2)
         if elapsed >= self._next_dropout + DROPOUT_S:
             self._next_dropout += DROPOUT_S + self._rng.uniform(*BETWEEN_DROPOUTS_S)
         if elapsed >= self._next_dropout:
             return NO_FIX
-        lat, lon = GLOBE.to_degrees(*(position[:2] + self._drift + self._rng.normal(0, GPS_NOISE, 2)))
-        return Fix(float(lat), float(lon), GPS_DRIFT)
+        lat, lon = GLOBE.to_degrees(*(position[:2] + self._drift + self._rng.normal(0, self._gps.noise, 2)))
+        return Fix(float(lat), float(lon), self._gps.drift)

@@ -1,7 +1,7 @@
 """A world: the truth that the simulator runs on and that a trial is judged by. The stack never sees it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +20,14 @@ GLOBE = LocalFrame(50.936648, -1.401220)
 
 
 @dataclass(frozen=True)
+class Gps:
+    """Standard deviations in metres on each axis. The default is a plain receiver under trees."""
+
+    drift: float = 1.0
+    noise: float = 0.1
+
+
+@dataclass(frozen=True)
 class World:
     land: Land
     trails: list[Trail]
@@ -33,6 +41,9 @@ class World:
     """So many of the last obstacles have no way round."""
     via: Sequence[Array] = ()
     """Waypoints between the start and the goal, in order."""
+    lanes: Sequence[Array] = ()
+    """In a plantation, the true middle of each lane."""
+    gps: Gps = field(default_factory=Gps)
 
     @property
     def home(self) -> Array:
