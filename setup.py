@@ -19,6 +19,7 @@ RUNTIME = [
     "pillow>=10",
     "pydantic>=2.7,<3",
     "pymap3d>=3.1",
+    "pyproj>=3.6",
     "pyserial>=3.5",
     "pyyaml>=6",
     "rich>=13",

@@ -88,6 +88,31 @@
     # Keeps what was learned over a restart; empty for none. {node} is the node's name.
     state_file: "~/.local/state/forestnav/{node}.json"
 
+/**/contour:
+  ros__parameters:
+    # Keep off slopes, drops and water, if there is a depth camera or a stereo pair.
+    enabled: true
+    # What `forestnav contour evolve` wrote, or its agent.json; empty for the shipped agent.
+    agent: ""
+    # The side of each of the agent's 5×5 cells: a little over the rover's length. (0.2 to 5 m)
+    cell: 0.5
+
+/**/nav2_inputs:
+  ros__parameters:
+    # Of free ground that is not road. Rough ground costs up to 95. (0 to 60 %)
+    off_road_cost: 25
+    # Of ground that has not been seen, for a planner that must cross it; 0 leaves it unknown. (0 to 95 %)
+    unseen_cost: 0
+    # The least side of the cost grid, so that unseen_cost can fill a costmap. (0 to 50 m)
+    size: 0.0
+    # With no usable frame for this long, the speed limit falls to 1%. (0.1 to 10 s)
+    timeout: 1.0
+
+/**/gps_gate:
+  ros__parameters:
+    # A fix whose stated standard deviation is larger is dropped. (0.01 to 1000 m)
+    worst_sigma: 10.0
+
 /**/waypoint_manager:
   ros__parameters:
     # A GPX, KML, GeoJSON, QGroundControl, Nav2 YAML or CSV file.
@@ -114,6 +139,25 @@
     state_file: "~/.local/state/forestnav/{node}.json"
     # Saved progress that is older than this waits to be confirmed. (0 to 1e+07 s)
     resume_within: 3600.0
+    # Send the route to Nav2's navigate_to_pose, and take goals from RViz.
+    nav2: false
+    # The furthest that a goal for Nav2 lies: under half its global costmap. (1 to 500 m)
+    nav2_leg: 6.0
+    # How often a goal that Nav2 has failed is sent again. (0 to 100 tries)
+    nav2_retries: 2
+
+/**/row_planner:
+  ros__parameters:
+    # A .tflite file from `forestnav train rows`; empty for the shipped one.
+    model: ""
+    # The least room to keep between the rover's side and a row. (0 to 5 m)
+    margin: 0.1
+    # How far past a row's end the rover turns, where there is room. (0 to 30 m)
+    headland: 1.5
+    # The ground just beyond the map's edges is free to turn on.
+    open_edges: false
+    # For trees on a grid: the rows' direction, anticlockwise from the map's x; -1 to find it. (-1 to 180 °)
+    row_angle_deg: -1.0
 
 /**/pilot:
   ros__parameters:
@@ -123,6 +167,10 @@
     preview: false
     # Hold until a goal is heard. The modes that follow a route set it.
     needs_goal: false
+    # Take the velocity from nav2/cmd_vel, under the same stop rules, and do not steer.
+    nav2: false
+    # Publish ground/grid in the base frame, as when a filter owns odom.
+    grid_in_base: false
     # A frame, odometry, IMU or joystick reading older than this is a hold. (0.1 to 0.4 s)
     timeout: 0.35
     # A hold that lasts this long is a fault. (0.5 to 120 s)
@@ -183,9 +231,26 @@
     # 40 white pixels at full brightness draw 2.4 A. (0.02 to 1 share)
     brightness: 0.3
 
+/**/back:
+  ros__parameters:
+    # From `forestnav whegs evolve`; empty for the shipped one.
+    model: ""
+    # Its name in joint_states. Empty if it reports nothing and starts straight.
+    joint: "back_joint"
+    # For a joint whose positive angle lowers the front.
+    reversed: false
+    # How far the front may rise, if less than on the model's chassis. (0 to 90 °)
+    up_deg: 90.0
+    # How far it may drop, likewise. (0 to 90 °)
+    down_deg: 90.0
+    # How fast the command may change, likewise. (1 to 720 °/s)
+    rate_deg: 720.0
+    # The back keeps still once the IMU has been silent for this long. (0.05 to 1 s)
+    imu_timeout: 0.25
+
 /**/simulator:
   ros__parameters:
-    # trail, blocked-trail, short-trail, site-a, site-b or patchwork.
+    # As for `forestnav trial`.
     scenario: "site-a"
     # Of the world. (0 to 1e+09 index)
     seed: 0
@@ -193,5 +258,7 @@
     width: 256
     # How fast the simulated clock runs, if the computer keeps up. (0.05 to 20 × real time)
     speed: 1.0
+    # Publish the transform from odom to the base frame.
+    publish_tf: true
     # Arm the pilot, once, when it is ready.
     arm: true

@@ -24,22 +24,19 @@ def _nodes(context: Any, mode: str) -> list[Node]:
     typed = [word.partition(":=")[0] for word in context.argv]
     plan = modes.plan(mode, modes.own_arguments(mode, context.launch_configurations, typed))
     on_exit = OnExit.END_ALL if plan.ends_with_any_node else OnExit.RESTART
-    ours = [
-        _node(plan, Program("forestnav_ros", name, plan.parameters_of(name), on_exit=on_exit), name)
-        for name in plan.nodes
-    ]
-    # Others keep their own names: a name given here would go to every node in the program's process.
-    return ours + [_node(plan, program) for program in plan.programs]
+    ours = [Program("forestnav_ros", node, plan.parameters_of(node), on_exit=on_exit, name=node) for node in plan.nodes]
+    return [_node(plan, program) for program in ours + plan.programs]
 
 
-def _node(plan: modes.Plan, program: Program, name: str | None = None) -> Node:
+def _node(plan: modes.Plan, program: Program) -> Node:
+    given = (program.parameter_file, _typed(plan.clock | program.parameters))
     return Node(
         package=program.package,
         executable=program.executable,
-        name=name,
+        name=program.name,
         namespace=plan.namespace,
         arguments=list(program.arguments),
-        parameters=[_typed(program.parameters)] if program.parameters else None,
+        parameters=[parameters for parameters in given if parameters] or None,
         remappings=list((plan.remappings | program.remappings).items()),
         additional_env=plan.environment,
         output="screen",

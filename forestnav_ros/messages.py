@@ -71,10 +71,12 @@ def read_imu(message: Any) -> Imu:
     return Imu(frame_of(message), orientation, _vector(message.angular_velocity), _vector(message.linear_acceleration))
 
 
+def read_pose(pose: Any) -> Odometry:
+    return Odometry.of(_vector(pose.position), _rotation(pose.orientation))
+
+
 def read_odometry(message: Any) -> Odometry:
-    pose = message.pose.pose
-    rotation = _rotation(pose.orientation)
-    return Odometry(pose.position.x, pose.position.y, math.atan2(rotation[1, 0], rotation[0, 0]))
+    return read_pose(message.pose.pose)
 
 
 def read_fix(message: Any) -> Fix:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -24,13 +23,6 @@ NO_FIX, FIX, SERVICE_GPS = -1, 0, 1
 COVARIANCE_UNKNOWN, COVARIANCE_DIAGONAL = 0, 2
 Health = tuple[bytes, str, dict[str, object]]
 """Level, message and figures."""
-
-
-@dataclass(frozen=True)
-class Depth:
-    metres: Array
-    """Along the optical axis, for each pixel."""
-    frame_id: str = ""
 
 
 def decision_health(decision: Decision) -> Health:

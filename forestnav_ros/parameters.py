@@ -4,17 +4,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from forestnav_ros.contour.settings import ContourSettings
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.hardware.settings import CameraSettings, EncoderSettings, RecorderSettings, RingSettings
+from forestnav_ros.nav2.settings import InputSettings
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.resources import resource
 from forestnav_ros.road.settings import RoadSettings
-from forestnav_ros.route.settings import RouteSettings
+from forestnav_ros.route.settings import GateSettings, RouteSettings
+from forestnav_ros.rows.settings import RowSettings
 from forestnav_ros.settings import Settings, read_yaml
 from forestnav_ros.sim.settings import SimulatorSettings
 from forestnav_ros.steering.settings import SteeringSettings
 from forestnav_ros.terrain.feel.settings import FeelSettings
 from forestnav_ros.terrain.sight.settings import SightSettings
+from forestnav_ros.whegs.settings import BackSettings
 
 
 class Parameters(Settings):
@@ -27,9 +31,14 @@ class Parameters(Settings):
     road_centre: RoadSettings = RoadSettings()
     terrain_feel: FeelSettings = FeelSettings()
     terrain_sight: SightSettings = SightSettings()
+    contour: ContourSettings = ContourSettings()
+    nav2_inputs: InputSettings = InputSettings()
+    gps_gate: GateSettings = GateSettings()
     waypoint_manager: RouteSettings = RouteSettings()
+    row_planner: RowSettings = RowSettings()
     pilot: PilotSettings = PilotSettings()
     indicator: RingSettings = RingSettings()
+    back: BackSettings = BackSettings()
     simulator: SimulatorSettings = SimulatorSettings()
 
     def changed(self, changes: Mapping[str, object], source: object = "the arguments") -> "Parameters":

@@ -72,10 +72,10 @@ class _Loader(yaml.SafeLoader):
         return {str(key).lower(): value for key, value in super().construct_mapping(node, deep).items()}
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, loader: type[yaml.SafeLoader] = _Loader) -> Any:
     try:
         with path.open("rb") as file:
-            return yaml.load(file, _Loader)
+            return yaml.load(file, loader)
     except OSError as error:
         raise SettingsError(f"cannot read {path}: {error.strerror}") from error
     except (yaml.YAMLError, RecursionError) as error:

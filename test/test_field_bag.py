@@ -14,7 +14,7 @@ from forestnav_ros.hardware.bag_messages import new_message, serialised
 from forestnav_ros.hardware.conditions import Conditions, read_conditions
 from forestnav_ros.hardware.recorder import OF_A_TRIAL
 from forestnav_ros.nodes.sensor_messages import OUTGOING
-from forestnav_ros.outgoing import Depth, Outgoing
+from forestnav_ros.outgoing import Outgoing
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.replay.bag import Bag
 from forestnav_ros.replay.recording import Frame
@@ -25,6 +25,7 @@ from forestnav_ros.steering.actions import Action
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.rotations import from_degrees
 
 PICTURE = np.random.default_rng(0).integers(0, 255, (6, 8, 3), np.uint8)

@@ -29,6 +29,11 @@ NODES = {
     "terrain_feel",
     "terrain_sight",
     "waypoint_manager",
+    "nav2_inputs",
+    "gps_gate",
+    "row_planner",
+    "contour",
+    "back",
     "pilot",
     "indicator",
 }

@@ -25,8 +25,8 @@ def profile(folder, **content):
     return str(path)
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_no_mode_needs_another_package_by_default(mode):
+@pytest.mark.parametrize("mode", sorted(set(MODES) - {"nav2"}))
+def test_no_other_mode_needs_another_package_by_default(mode):
     assert plan(mode, {}).programs == []
 
 

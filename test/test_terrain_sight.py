@@ -24,10 +24,10 @@ from forestnav_ros.terrain.sight.methods import METHODS
 from forestnav_ros.terrain.sight.patches import covered, middles
 from forestnav_ros.terrain.sight.saved import Saved
 from forestnav_ros.terrain.sight.settings import SightSettings
-from forestnav_ros.terrain.sight.shape import Depth
 from forestnav_ros.terrain.sight.state_file import LearningFile
 from forestnav_ros.training.photos import read_mask
 from forestnav_ros.vision.decode import decode_depth
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import size_of
 
 ORIGIN = {**SightSettings().origin(Robot()), "camera": "front 160x120"}

@@ -36,4 +36,4 @@ def examine(robot_file: Path | None, params_file: Path | None, namespace: str, s
         fill(survey, seconds)
     yield from devices.check_devices(parameters, survey)
     if has_ros:
-        yield from live.check_live(survey, parameters.pilot.timeout)
+        yield from live.check_live(survey, parameters.pilot.timeout, robot.frames)

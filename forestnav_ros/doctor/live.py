@@ -3,23 +3,27 @@
 import statistics
 from collections.abc import Iterator
 from itertools import pairwise
-from posixpath import dirname, join
+from posixpath import basename, dirname, join
 
 from forestnav_ros import topics
 from forestnav_ros.doctor.base import check_base
 from forestnav_ros.doctor.findings import Finding, Level
-from forestnav_ros.doctor.survey import Arrival, Endpoint, Survey
+from forestnav_ros.doctor.navigation import check_clocks, check_navigation
+from forestnav_ros.doctor.survey import NAV2_NODES, Arrival, Endpoint, Survey
+from forestnav_ros.robot import Frames
 
 SHARED = ("/rosout", "/parameter_events", topics.DIAGNOSTICS.name)
 SENSOR_NAMES = {topics.IMAGE: "frames", topics.ODOMETRY: "odometry", topics.IMU: "IMU", topics.JOY: "joystick"}
 
 
-def check_live(survey: Survey, timeout: float) -> Iterator[Finding]:
+def check_live(survey: Survey, timeout: float, frames: Frames | None = None) -> Iterator[Finding]:
     """`timeout` is the pilot's."""
     yield from _nodes(survey)
     yield from _sensors(survey, timeout)
     yield from _connections(survey)
     yield from check_base(survey)
+    yield from check_clocks(survey)
+    yield from check_navigation(survey, frames or Frames())
 
 
 def _nodes(survey: Survey) -> Iterator[Finding]:
@@ -48,7 +52,7 @@ def _sensors(survey: Survey, timeout: float) -> Iterator[Finding]:
         check, arrivals = SENSOR_NAMES[topic], survey.arrivals.get(end.topic, [])
         # A gamepad may be switched off, and only the frames' stamps are steered by.
         yield _rate(check, end, arrivals, timeout, Level.WARNING if topic is topics.JOY else Level.FAULT)
-        if arrivals and not survey.publishing("/clock"):
+        if arrivals and not survey.clock():
             yield from _stamps(check, end, arrivals, timeout, Level.FAULT if topic is topics.IMAGE else Level.WARNING)
     if len(owners := survey.publishing(survey.name_of(topics.ODOMETRY))) > 1:
         found = f"{' and '.join(sorted(end.node for end in owners))} both publish {owners[0].topic}"
@@ -87,7 +91,7 @@ def _stamps(check: str, end: Endpoint, arrivals: list[Arrival], timeout: float, 
 
 def _connections(survey: Survey) -> Iterator[Finding]:
     """A node that subscribes to a topic more than once is served if one of its subscriptions fits."""
-    nodes, named = survey.nodes(), {join(survey.namespace, topic.name) for topic in topics.ALL}
+    nodes, named = survey.nodes() + survey.navigators(), {join(survey.namespace, topic.name) for topic in topics.ALL}
     for sender in survey.publishers:
         listeners = [end for end in survey.subscribers if end.topic == sender.topic and end.topic not in SHARED]
         for node in sorted({end.node for end in listeners}):
@@ -104,6 +108,9 @@ def _misfit(sender: Endpoint, listener: Endpoint) -> tuple[str, str] | None:
         fix = "Make the types the same, or remap one of them."
         if sender.node.endswith("/pilot") and "Twist" in sender.type and "Twist" in listener.type:
             fix = f"Launch with pilot.velocity_stamped:={str(listener.type.endswith('Stamped')).lower()}."
+        elif "Twist" in sender.type and "Twist" in listener.type:
+            wanted = (sender if basename(listener.node) in NAV2_NODES else listener).type.endswith("Stamped")
+            fix = f"Set enable_stamped_cmd_vel to {str(wanted).lower()} in each of Nav2's nodes."
         return f"it takes {listener.type}, and is sent {sender.type}", fix
     if listener.reliable and not sender.reliable:
         return "it asks for reliable QoS, and is sent best effort", "Publish reliable, or subscribe best effort."

@@ -1,5 +1,6 @@
 """What was seen and heard of the running nodes, as plain data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from posixpath import join, split
 
@@ -8,6 +9,8 @@ from forestnav_ros.parameters import Parameters
 from forestnav_ros.topics import Topic
 
 VELOCITY_TYPES = ("geometry_msgs/Twist", "geometry_msgs/TwistStamped")
+NAV2_NODES = ("controller_server", "planner_server", "behavior_server", "bt_navigator", "collision_monitor")
+FILTER_NODES = ("ekf_local", "ekf_global", "navsat_transform", "ekf_filter_node", "robot_state_publisher")
 SENSORS = (topics.ODOMETRY, topics.IMU, topics.JOY)
 
 
@@ -38,6 +41,12 @@ class Survey:
     """Each node's last diagnostic level and message."""
     timeouts: dict[str, tuple[str, float]] = field(default_factory=dict)
     """The name and value of each motor base's timeout parameter."""
+    links: dict[tuple[str, str], list[Arrival]] = field(default_factory=dict)
+    """Each transform's parent and child. A static one has no arrivals."""
+    sim_time: dict[str, bool] = field(default_factory=dict)
+    """Each node's use_sim_time."""
+    frames_of: dict[str, str] = field(default_factory=dict)
+    """The frame that each sensor's topic names."""
 
     def publishing(self, topic: str) -> list[Endpoint]:
         return [end for end in self.publishers if end.topic == topic]
@@ -52,6 +61,24 @@ class Survey:
 
     def runs(self, name: str) -> bool:
         return join(self.namespace, name) in self.nodes()
+
+    def named(self, names: Iterable[str]) -> list[str]:
+        """Those nodes, of any package, that run in the namespace."""
+        return sorted({end.node for end in self.publishers} & {join(self.namespace, name) for name in names})
+
+    def navigators(self) -> list[str]:
+        """Nav2's and robot_localization's nodes."""
+        return self.named(NAV2_NODES + FILTER_NODES)
+
+    def transform_topics(self) -> list[str]:
+        """In the namespace if anything uses them there, as Nav2 does."""
+        own = join(self.namespace, "tf")
+        used = any(end.topic.startswith(own) for end in self.publishers + self.subscribers)
+        return [f"{own if used else '/tf'}{end}" for end in ("", "_static")]
+
+    def clock(self) -> bool:
+        """Whether anything publishes simulated time."""
+        return any(self.publishing(topic) for topic in (topics.CLOCK.name, join(self.namespace, "clock")))
 
     def name_of(self, topic: Topic) -> str:
         """What our nodes listen to, which a remapping may have changed."""

@@ -10,7 +10,7 @@ from forestnav_ros.hardware.bag_messages import new_message, serialised
 from forestnav_ros.hardware.bag_writer import BagWriter
 from forestnav_ros.hardware.conditions import Conditions
 from forestnav_ros.hardware.recorder import OF_A_TRIAL
-from forestnav_ros.outgoing import JPEG_QUALITY, Depth, Outgoing
+from forestnav_ros.outgoing import JPEG_QUALITY, Outgoing
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry
 from forestnav_ros.replay.recording import Frame
 from forestnav_ros.robot import Robot
@@ -18,6 +18,7 @@ from forestnav_ros.route.readings import Fix
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import size_of
 
 

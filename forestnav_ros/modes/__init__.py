@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from forestnav_ros.errors import SettingsError
-from forestnav_ros.modes import playback, rover, simulated
+from forestnav_ros.modes import navigation, playback, rover, simulated
 from forestnav_ros.modes.plans import Plan, is_on
 from forestnav_ros.parameters import Parameters, load_parameters
 from forestnav_ros.resources import resource
@@ -20,6 +20,8 @@ MODES = {
     "collect": rover.COLLECT,
     "drive": rover.DRIVE,
     "field": rover.FIELD,
+    "nav2": rover.NAV2,
+    "perception": navigation.PERCEIVE,
     "sim": simulated.SIM,
 }
 
@@ -68,10 +70,8 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
     if not result.parameters.terrain_sight.enabled:
         result.nodes = tuple(node for node in result.nodes if node != "terrain_sight")
     if is_on(arguments, "rviz"):
-        layout = str(resource("rviz/forestnav.rviz"))
-        result.programs.append(
-            Program("rviz2", "rviz2", result.clock, arguments=("-d", layout), on_exit=OnExit.CARRY_ON)
-        )
+        layout = ("-d", str(resource(result.layout)))
+        result.programs.append(Program("rviz2", "rviz2", arguments=layout, on_exit=OnExit.CARRY_ON))
     # A mistake in the profile or a model is reported here, once, and not by nodes that start again and again.
     robot = load_robot(result.robot)
     if "steering_classifier" in result.nodes:

@@ -1,7 +1,5 @@
 """What a mode is, and the arguments that modes share."""
 
-import atexit
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from forestnav_ros import topics
 from forestnav_ros.errors import SettingsError
+from forestnav_ros.files import temporary_file
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.robot import Robot, load_robot
 from forestnav_ros.route.files import read_route
@@ -40,6 +39,11 @@ class Plan:
     """Of other packages. Only `ros2 launch` can start them."""
     clock: dict[str, object] = field(default_factory=dict)
     """The parameters that choose every node's clock."""
+    layout: str = "rviz/forestnav.rviz"
+
+    def resolved(self, name: str) -> str:
+        """In the namespace, also for a node that lies deeper, as a costmap does."""
+        return f"{self.namespace.rstrip('/')}/{name.lstrip('/')}"
 
     def parameters_of(self, node: str) -> dict[str, object]:
         return {"robot": self.robot, **self.clock, **getattr(self.parameters, node).model_dump()}
@@ -74,14 +78,6 @@ def is_on(arguments: Mapping[str, str], name: str) -> bool:
         raise SettingsError(f"{name} is {arguments[name]!r}, but should be true or false") from None
 
 
-def temporary_file(text: str, suffix: str) -> str:
-    """For the nodes to read. It lasts as long as this process."""
-    with tempfile.NamedTemporaryFile("w", prefix="forestnav-", suffix=suffix, delete=False) as file:
-        file.write(text)
-    atexit.register(Path(file.name).unlink, missing_ok=True)
-    return file.name
-
-
 def choose_platform(plan: Plan, arguments: Mapping[str, str]) -> None:
     if platform := arguments["platform"]:
         robot = Robot.parse({**load_robot(plan.robot).model_dump(), "platform": platform}, "the arguments")
@@ -102,6 +98,11 @@ def follow_route(plan: Plan, arguments: Mapping[str, str]) -> None:
     plan.change({"waypoint_manager.route": str(path), "pilot.needs_goal": True})
 
 
+def own_transforms(plan: Plan) -> None:
+    """Each namespace has its own, as in Nav2, so that two rovers can use the same names for their frames."""
+    plan.remappings |= {topic.name: plan.resolved(topic.name) for topic in (topics.TF, topics.TF_STATIC)}
+
+
 def keep_from_rovers(plan: Plan, namespace: str) -> None:
     """Three walls keep it from a real rover: its own namespace, its own velocity topic, and this machine only.
 
@@ -109,6 +110,6 @@ def keep_from_rovers(plan: Plan, namespace: str) -> None:
     """
     plan.change({"pilot.preview": True, "indicator.device": False})
     plan.change({"waypoint_manager.state_file": "", "terrain_sight.state_file": ""})
-    plan.namespace = f"{plan.namespace.rstrip('/')}/{namespace}"
-    plan.remappings = {topic.name: topic.name.lstrip("/") for topic in (topics.TF, topics.TF_STATIC)}
+    plan.namespace = plan.resolved(namespace)
+    own_transforms(plan)
     plan.environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.hardware.disk import check_room
 from forestnav_ros.hardware.settings import RecorderSettings
 from forestnav_ros.hardware.webcam import is_device
+from forestnav_ros.modes.navigation import NAVIGATION, add_navigation
 from forestnav_ros.modes.plans import (
     COMMON,
     PERCEPTION,
@@ -39,9 +41,10 @@ def _collect(plan: Plan, arguments: Mapping[str, str]) -> None:
 def _drive(plan: Plan, arguments: Mapping[str, str]) -> None:
     if not is_device(source := plan.parameters.camera.source):
         raise SettingsError(f"camera.source is the recording {source}, which must never steer a rover; use replay")
-    plan.nodes = (*PERCEPTION, *_optional(arguments, "encoders"), "pilot", "indicator")
-    _add_stock(plan, arguments)
+    plan.nodes = (*PERCEPTION, *_optional(arguments, "encoders"), "pilot", *_optional(arguments, "back"), "indicator")
+    _add_stock(plan, arguments, is_on(arguments, "localization"))
     follow_route(plan, arguments)
+    add_navigation(plan, arguments)
     if arguments["model"]:
         plan.change({"steering_classifier.model": arguments["model"]})
 
@@ -70,13 +73,13 @@ def _choose_profile(plan: Plan, arguments: Mapping[str, str]) -> None:
         plan.robot = plan.robot or str(resource("config/driven.yaml"))
 
 
-def _add_stock(plan: Plan, arguments: Mapping[str, str]) -> None:
+def _add_stock(plan: Plan, arguments: Mapping[str, str], fused: bool = False) -> None:
     if is_on(arguments, "motors"):
         if "encoders" in plan.nodes:
             raise SettingsError("motors:=true and encoders:=true would both publish the odometry; choose one")
         _choose_profile(plan, arguments)
         plan.change({"pilot.velocity_stamped": True})
-        plan.programs += motors.motors(load_robot(plan.robot), arguments["motors_port"])
+        plan.programs += motors.motors(load_robot(plan.robot), arguments["motors_port"], owns_transform=not fused)
     if is_on(arguments, "joystick"):
         plan.programs.append(sensors.joystick(plan.parameters.pilot))
     if is_on(arguments, "imu"):
@@ -125,11 +128,14 @@ DRIVE = Mode(
         "model": Argument("", "A steering model of your own."),
         "encoders": Argument("false", ENCODERS),
         "joystick": Argument("false", JOYSTICK),
+        "back": Argument("false", "Bend a jointed back by the body's tilt."),
         **STOCK,
+        **NAVIGATION,
         **COMMON,
     },
     _drive,
 )
+NAV2 = Mode({**DRIVE.arguments, "nav2": replace(NAVIGATION["nav2"], default="true")}, _drive)
 FIELD = Mode(
     {
         **PLATFORM,

@@ -5,6 +5,8 @@ from importlib.util import find_spec
 
 from forestnav_ros import topics
 from forestnav_ros.errors import SettingsError
+from forestnav_ros.files import temporary_file
+from forestnav_ros.modes.navigation import NAVIGATION, add_navigation
 from forestnav_ros.modes.plans import (
     COMMON,
     PLATFORM,
@@ -14,7 +16,6 @@ from forestnav_ros.modes.plans import (
     choose_platform,
     follow_route,
     keep_from_rovers,
-    temporary_file,
 )
 from forestnav_ros.sim.settings import GET_SIM, SimulatorSettings
 
@@ -39,14 +40,16 @@ def _simulate(plan: Plan, arguments: Mapping[str, str]) -> None:
     keep_from_rovers(plan, "sim")
     # Unlike in a replay, the pilot is armed and judges its progress as on a rover.
     plan.change({"pilot.preview": False, "pilot.velocity_stamped": False})
-    plan.remappings |= {topics.CMD_VEL.name: topics.PREVIEW_VEL.name, topics.CLOCK.name: topics.CLOCK.name.lstrip("/")}
+    plan.remappings |= {topics.CMD_VEL.name: topics.PREVIEW_VEL.name, topics.CLOCK.name: plan.resolved("clock")}
     plan.clock = {"use_sim_time": True}
+    add_navigation(plan, arguments)
 
 
 SIM = Mode(
     {
         **{name: Argument("", SimulatorSettings.model_fields[name].description or "") for name in OWN},
         **PLATFORM,
+        **NAVIGATION,
         **COMMON,
     },
     _simulate,

@@ -55,8 +55,10 @@ class ForestnavNode(Node):
         )
         return self.declare_parameter(name, default, descriptor).value
 
-    def publisher(self, topic: Topic) -> Any:
-        return self.create_publisher(message_type(topic.type), topic.name, qos_profile(topic.qos, publishing=True))
+    def publisher(self, topic: Topic, depth: int | None = None) -> Any:
+        qos = qos_profile(topic.qos, publishing=True)
+        qos.depth = depth or qos.depth
+        return self.create_publisher(message_type(topic.type), topic.name, qos)
 
     def subscribe(self, topic: Topic, callback: Callable[[Any], object]) -> Any:
         return self.create_subscription(message_type(topic.type), topic.name, callback, qos_profile(topic.qos))

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from sensor_msgs.msg import PointCloud2, PointField
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 from vision_msgs.msg import Classification, ObjectHypothesis
 
 from forestnav_ros import outgoing
+from forestnav_ros.nav2.scan import BETWEEN_RAYS, Scan
 from forestnav_ros.nodes.sensor_messages import OUTGOING
 from forestnav_ros.pilot.readings import RoadLines
 from forestnav_ros.road.branches import Branch
@@ -78,6 +79,14 @@ def offset(branch: Branch, head: Header) -> PoseStamped:
     """The point of the centre line that is nearest the rover, facing along the road."""
     x, y = -branch.offset * math.sin(branch.heading), branch.offset * math.cos(branch.heading)
     return PoseStamped(header=head, pose=pose(x, y, branch.heading))
+
+
+def scan(seen: Scan, head: Header) -> LaserScan:
+    message = LaserScan(header=head, range_min=seen.nearest, range_max=seen.furthest, angle_increment=BETWEEN_RAYS)
+    message.angle_min = seen.first_bearing
+    message.angle_max = seen.first_bearing + BETWEEN_RAYS * (len(seen.ranges) - 1)
+    message.ranges.frombytes(seen.ranges.tobytes())
+    return message
 
 
 def grid(patch: Patch, head: Header) -> OccupancyGrid:

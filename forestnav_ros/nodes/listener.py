@@ -45,21 +45,33 @@ class Listener(Node):
             sensors = {sensor.topic: sensor.type for sensor in self._survey.sensors().values()}
             for topic in sensors.keys() - known:  # Best effort, so that no publisher ever waits for us.
                 self._subscribe(topic, sensors[topic], partial(self._on_reading, topic))
+            moving, static = self._survey.transform_topics()
+            for topic, qos in ((moving, Qos.SENSOR), (static, Qos.LATCHED)):
+                if self._survey.publishing(topic):
+                    sensors[topic] = topics.TF.type
+                    if topic not in known:
+                        self._subscribe(topic, topics.TF.type, partial(self._on_transforms, topic == moving), qos)
             if new := {*sensors, *self._survey.nodes()} - known:
                 end, known = max(end, time.monotonic() + ANSWER_S), known | new
 
     def read_timeout(self, node: str) -> None:
-        """One name at a time, since a node answers nothing if any name is unknown to it."""
-        client = self.create_client(GetParameters, f"{node}/get_parameters")
-        if not client.wait_for_service(ANSWER_S):
-            return
         for name in TIMEOUT_PARAMETERS:
-            answer = client.call_async(GetParameters.Request(names=[name]))
-            self._wait(ANSWER_S, answer.done)
-            for value in answer.result().values if answer.done() else ():
+            for _, value in self._ask([node], name):
                 if value.type == ParameterType.PARAMETER_DOUBLE:  # A whole number may well be milliseconds.
                     self._survey.timeouts[node] = name, value.double_value
                     return
+
+    def read_clocks(self, nodes: list[str]) -> None:
+        self._survey.sim_time = {node: value.bool_value for node, value in self._ask(nodes, "use_sim_time")}
+
+    def _ask(self, nodes: list[str], name: str) -> list[tuple[str, Any]]:
+        """One name at a time, since a node answers nothing if any name is unknown to it."""
+        clients = {node: self.create_client(GetParameters, f"{node}/get_parameters") for node in nodes}
+        self._wait(ANSWER_S, lambda: all(client.service_is_ready() for client in clients.values()))
+        request = GetParameters.Request(names=[name])
+        answers = {node: client.call_async(request) for node, client in clients.items() if client.service_is_ready()}
+        self._wait(ANSWER_S, lambda: all(answer.done() for answer in answers.values()))
+        return [(node, value) for node, answer in answers.items() if answer.done() for value in answer.result().values]
 
     def close(self) -> None:
         self._spinner.shutdown()
@@ -75,11 +87,18 @@ class Listener(Node):
         self._survey.publishers = [_endpoint(n, i) for n in names for i in self.get_publishers_info_by_topic(n)]
         self._survey.subscribers = [_endpoint(n, i) for n in names for i in self.get_subscriptions_info_by_topic(n)]
 
-    def _subscribe(self, topic: str, kind: str, callback: Callable[[Any], None]) -> None:
-        self.create_subscription(message_type(kind), topic, callback, qos_profile(Qos.SENSOR))
+    def _subscribe(self, topic: str, kind: str, callback: Callable[[Any], None], qos: Qos = Qos.SENSOR) -> None:
+        self.create_subscription(message_type(kind), topic, callback, qos_profile(qos))
 
     def _on_reading(self, topic: str, message: Any) -> None:
         self._survey.arrivals.setdefault(topic, []).append(Arrival(time.time(), messages.stamp_of(message)))
+        self._survey.frames_of[topic] = messages.frame_of(message)
+
+    def _on_transforms(self, moving: bool, message: Any) -> None:
+        for link, stamped in zip(messages.read_transforms(message), message.transforms, strict=True):
+            arrivals = self._survey.links.setdefault((link.parent, link.child), [])
+            if moving:
+                arrivals.append(Arrival(time.time(), messages.stamp_of(stamped)))
 
     def _on_diagnostics(self, message: Any) -> None:
         self._survey.health |= {status.name: (ord(status.level), status.message) for status in message.status}
@@ -106,3 +125,4 @@ def fill(survey: Survey, seconds: float) -> None:
         listener.listen(seconds)
         for node in {end.node for end in survey.bases()}:
             listener.read_timeout(node)
+        listener.read_clocks(survey.nodes() + survey.navigators())

@@ -5,20 +5,30 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import Twist, TwistStamped
-from rclpy.qos import DurabilityPolicy
 from std_srvs.srv import SetBool
 
 from forestnav_ros import messages, topics
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.stop_input import hear_emergency_stop
 from forestnav_ros.outgoing import Health
 from forestnav_ros.pilot.pilot import Pilot
-from forestnav_ros.pilot.readings import Decision, EmergencyStop, Goal, Joystick, SpeedLimit, State, TerrainCost
+from forestnav_ros.pilot.readings import (
+    Command,
+    Decision,
+    EmergencyStop,
+    Goal,
+    Joystick,
+    SpeedLimit,
+    State,
+    TerrainCost,
+)
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.steering.actions import Action
-from forestnav_ros.topics import Qos, Topic
+from forestnav_ros.topics import Topic
 
 WATCHDOG_S = 0.05
 
@@ -42,9 +52,9 @@ class PilotNode(ForestnavNode):
         self._hear(topics.SPEED_LIMIT, lambda limit: SpeedLimit(limit.speed_limit, limit.percentage))
         self.subscribe(topics.TERRAIN_COST, self._on_cost)
         self._hear(topics.JOY, lambda joy: Joystick(tuple(joy.axes), tuple(joy.buttons)))
-        for qos in (Qos.SENSOR, Qos.RELIABLE):  # No one QoS hears every publisher without loss.
-            self.subscribe(replace(topics.EMERGENCY_STOP, qos=qos), self._on_stop)
-        self._latched_stop_search = self.create_timer(0.2, self._find_latched_stop)
+        if settings.nav2:
+            self._hear(topics.NAV2_VEL, lambda twist: Command(twist.linear.x, twist.angular.z))
+        hear_emergency_stop(self, self._on_stop)
         self.subscribe(topics.TF_STATIC, self._on_transforms)
         # Of the messages that wait together, these are then taken last, so a frame is decided on all the others.
         self._see(topics.STEERING, convert.read_classification)
@@ -81,13 +91,6 @@ class PilotNode(ForestnavNode):
         for transform in messages.read_transforms(message):
             self._pilot.feed(transform, self.now())
 
-    def _find_latched_stop(self) -> None:
-        """Only once there is one: every other publisher would warn that this subscription cannot hear it."""
-        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(topics.EMERGENCY_STOP.name))
-        if any(publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for publisher in publishers):
-            self.subscribe(replace(topics.EMERGENCY_STOP, qos=Qos.LATCHED), self._on_stop)
-            self._latched_stop_search.cancel()
-
     def _on_stop(self, message: Any) -> None:
         self._pilot.feed(EmergencyStop(message.data), self.now())
         self._decide()
@@ -121,9 +124,13 @@ class PilotNode(ForestnavNode):
             self.report_health()
 
     def _show_grid(self) -> None:
-        if self._pilot.inputs.odometry.value and self._grid.get_subscription_count():
-            header = convert.header(self.now(), self.robot.frames.odom)
-            self._grid.publish(convert.grid(self._pilot.grid.as_patch(), header))
+        if (pose := self._pilot.inputs.odometry.value) and self._grid.get_subscription_count():
+            patch, frames = self._pilot.grid.as_patch(), self.robot.frames
+            message = convert.grid(patch, convert.header(self.now(), frames.odom))
+            if self._settings.grid_in_base:
+                x, y = pose.to_base(np.array(patch.origin))
+                message.header.frame_id, message.info.origin = frames.base, convert.pose(x, y, -pose.yaw)
+            self._grid.publish(message)
 
     def health(self) -> Health:
         return convert.decision_health(self._last)

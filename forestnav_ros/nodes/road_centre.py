@@ -12,7 +12,7 @@ from forestnav_ros.nodes.body_input import BodyInput
 from forestnav_ros.nodes.camera_input import CameraInput
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.outgoing import Health
-from forestnav_ros.road.ground import see_ground
+from forestnav_ros.road.ground import see_ground, see_road
 from forestnav_ros.road.settings import RoadSettings
 from forestnav_ros.vision.pixels import Picture
 
@@ -25,7 +25,7 @@ class RoadNode(ForestnavNode):
         self._branches, self._ground = self.publisher(topics.ROAD_BRANCHES), self.publisher(topics.GROUND_SEEN)
         self._centre, self._offset = self.publisher(topics.ROAD_CENTRE), self.publisher(topics.ROAD_OFFSET)
         self._mask, self._overlay = self.publisher(topics.ROAD_MASK), self.publisher(topics.ROAD_OVERLAY)
-        self._free = self.publisher(topics.GROUND_MASK)
+        self._free, self._cover = self.publisher(topics.GROUND_MASK), self.publisher(topics.GROUND_ROAD)
         self._body = BodyInput(self)
         self._camera = CameraInput(self, self._on_frame)
 
@@ -40,6 +40,8 @@ class RoadNode(ForestnavNode):
         # The pilot needs none of these, so each is made only while someone listens.
         if self._free.get_subscription_count():
             self._free.publish(convert.image(road.free * np.uint8(255), header))
+        if self._cover.get_subscription_count():
+            self._cover.publish(convert.grid(see_road(road.logits > 0, road.free, camera), on_ground))
         if road.main and self._offset.get_subscription_count():
             self._offset.publish(convert.offset(road.main, on_ground))
         if self._centre.get_subscription_count():

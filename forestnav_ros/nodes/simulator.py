@@ -28,7 +28,6 @@ SENT = (
     topics.IMU,
     topics.JOINTS,
     topics.ODOMETRY,
-    topics.TF,
     topics.GPS,
     topics.TRUTH,
 )
@@ -42,6 +41,7 @@ class SimulatorNode(ForestnavNode):
         self._simulator = Simulator(settings.scenario, settings.seed, self.robot, settings.width)
         self._simulator.frame()  # The first takes long, and shows whether there is OpenGL.
         self._out = {topic: self.publisher(topic) for topic in SENT}
+        self._tf = self.publisher(topics.TF) if settings.publish_tf else None
         self._person = Person(self._simulator) if self.robot.platform == "pushed" else None
         self._decision: Decision | None = None
         self._goal: Goal | None = None
@@ -90,7 +90,8 @@ class SimulatorNode(ForestnavNode):
                     reading, convert.header(now, frames.odom), frames.base, self._velocity
                 )
                 self._out[topics.ODOMETRY].publish(message)
-                self._out[topics.TF].publish(sensor_messages.odometry_transform(message))
+                if self._tf:
+                    self._tf.publish(sensor_messages.odometry_transform(message))
             case Imu():
                 self._out[topics.IMU].publish(sensor_messages.imu(reading, now))
             case Fix():

@@ -17,11 +17,11 @@ from forestnav_ros.nodes.camera_input import CameraInput
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.terrain.sight.settings import SightSettings
-from forestnav_ros.terrain.sight.shape import Depth
 from forestnav_ros.terrain.sight.state_file import LearningFile
 from forestnav_ros.topics import Topic
 from forestnav_ros.vision.camera import Camera
 from forestnav_ros.vision.decode import decode_depth, decode_image
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import Array, Picture, size_of
 
 SAME_FRAME_S = 0.02

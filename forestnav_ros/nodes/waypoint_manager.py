@@ -1,143 +1,84 @@
-"""GPS, odometry and the IMU in; the route's next goal out."""
+"""GPS, odometry and the IMU in; the route's next goal out, to the pilot and, if asked, to Nav2."""
 
-import cmath
-import math
-import time
 from collections.abc import Callable
-from dataclasses import astuple
-from itertools import pairwise
-from pathlib import Path
+from dataclasses import asdict
 from typing import Any
 
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Path as PathMessage
 from std_srvs.srv import Trigger
 
-from forestnav_ros import messages, topics
+from forestnav_ros import topics
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.nodes.nav2_client import Nav2Client
 from forestnav_ros.nodes.process import run_node
-from forestnav_ros.outgoing import ERROR, OK, WARN, Health
-from forestnav_ros.route.files import read_route
-from forestnav_ros.route.manager import Stage, WaypointManager
-from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
+from forestnav_ros.nodes.route_follower import RouteFollower
+from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.route.settings import RouteSettings
-from forestnav_ros.route.state_file import StateFile
-from forestnav_ros.topics import Topic
 
 GOAL_PERIOD_S = 0.1
-SAVE_EVERY = 2.0
-"""Metres driven. Saving by the second would wear out an SD card under a rover that stands."""
-PLACES_SHOWN = 200
 
 
 class WaypointManagerNode(ForestnavNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("waypoint_manager", **options)
         settings = self.declare_settings(RouteSettings)
-        if not settings.route:
+        if not (settings.route or settings.nav2):
             raise SettingsError("waypoint_manager needs a route: give route:=FILE")
-        self._manager = manager = WaypointManager(self.robot, settings, read_route(settings.route))
-        self._file, self._written = self._open_state(settings), self._milestone()
-        self._goal, self._path = self.publisher(topics.GOAL), self.publisher(topics.ROUTE)
-        self._position = self.publisher(topics.POSITION)
-
-        self._hear(topics.GPS, messages.read_fix)
-        self._hear(topics.ODOMETRY, messages.read_odometry)
-        self._hear(topics.IMU, messages.read_imu)
-        self._hear(topics.FUSED_FIX, lambda fix: FusedFix(messages.read_fix(fix)))
-        self._hear(topics.FUSED_POSE, lambda pose: FusedHeading(*astuple(messages.read_odometry(pose))))
-        self.subscribe(topics.TF_STATIC, self._on_transforms)
-        for command in (manager.pause, manager.resume, manager.skip, manager.return_home, manager.restart):
-            self._serve(command)
+        self._route = RouteFollower(self, settings) if settings.route else None
+        manager = self._route.manager if self._route else None
+        self._mission = Nav2Client(self, manager, settings).mission if settings.nav2 else None
+        self._goal, self._reported = self.publisher(topics.GOAL), self._news()
+        if manager:
+            for command in (manager.pause, manager.resume, manager.skip, manager.return_home, manager.restart):
+                self._serve(command.__name__, command)
+        else:
+            self._serve("pause", lambda: None)
         self.create_timer(GOAL_PERIOD_S, self._guide)
-        self.create_timer(1.0, self._show)
 
-    def _open_state(self, settings: RouteSettings) -> StateFile | None:
-        if not settings.state_file:
-            return None
-        path = self.own_path(settings.state_file)
-        if path.resolve() == Path(settings.route).expanduser().resolve():
-            raise SettingsError(f"waypoint_manager.state_file would overwrite the route, {path}")
-        file = StateFile(path)
-        if saved := file.read():
-            self._manager.restore(saved, time.time())
-        elif file.problem:
-            self.get_logger().warning(file.problem)
-        return file
-
-    def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
-        self.subscribe(topic, lambda message: self._manager.feed(read(message), self.now()))
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self._manager.feed(transform, self.now())
-
-    def _serve(self, command: Callable[[], str | None]) -> None:
+    def _serve(self, name: str, command: Callable[[], str | None]) -> None:
         def on_request(_: Any, response: Any) -> Any:
             refusal = command()
+            if self._mission and not refusal:
+                self._mission.interrupt()
             self._guide()
-            self._save()
-            response.success, response.message = not refusal, refusal or self._manager.progress.reason
+            if self._route:
+                self._route.save()
+            reason = self._route.manager.progress.reason if self._route else "stopped"
+            response.success, response.message = not refusal, refusal or reason
             return response
 
-        self.create_service(Trigger, f"~/{command.__name__}", on_request)
+        self.create_service(Trigger, f"~/{name}", on_request)
 
     def _guide(self) -> None:
-        before, now = self._manager.progress.state, self.now()
-        if goal := self._manager.goal(now):
+        now = self.now()
+        if goal := self._mission.guide(now) if self._mission else self._route and self._route.manager.goal(now):
             self._goal.publish(sensor_messages.goal(goal, convert.header(now, self.robot.frames.base)))
-        if self._milestone() != self._written:
-            self._save()
-        if self._manager.progress.state != before:
+        if self._route:
+            self._route.save_if_due()
+        if (news := self._news()) != self._reported:
+            self._reported = news
             self.report_health()
 
-    def _milestone(self) -> tuple[Stage, int, float]:
-        """Progress is saved whenever this changes."""
-        progress = self._manager.progress
-        return progress.state, progress.target, self._manager.locator.driven // SAVE_EVERY
-
-    def _save(self) -> None:
-        if self._file and (saved := self._manager.save()):
-            self._file.write(saved, time.time())
-        self._written = self._milestone()
-
-    def _show(self) -> None:
-        header = convert.header(self.now(), self.robot.frames.base)
-        if self._path.get_subscription_count():
-            places = self._manager.way_ahead(PLACES_SHOWN)
-            yaws = [cmath.phase(after - place) for place, after in pairwise(places)]
-            poses = [
-                PoseStamped(header=header, pose=convert.pose(place.real, place.imag, yaw))
-                for place, yaw in zip(places, yaws + yaws[-1:], strict=False)
-            ]
-            self._path.publish(PathMessage(header=header, poses=poses))
-        if (pose := self._manager.pose) and (position := self._manager.position):
-            self._position.publish(sensor_messages.fix(Fix(*position, pose.sigma), header))
+    def _news(self) -> tuple[object, ...]:
+        """A change in this is reported at once."""
+        route, mission = self._route, self._mission
+        return route and route.manager.progress.state, mission and (mission.waiting, mission.reason)
 
     def health(self) -> Health:
-        progress, locator, pose = self._manager.progress, self._manager.locator, self._manager.pose
-        level = {Stage.STOPPED: ERROR, Stage.WAITING: WARN, Stage.PAUSED: WARN}.get(progress.state, OK)
-        troubles = [
-            self._file.problem if self._file else "",
-            "the compass disagrees with GPS, and is ignored" if locator.own.distrusts_compass else "",
-        ]
-        figures = {
-            "state": progress.state,
-            "point": progress.target + 1,
-            "metres_left": progress.metres_left,
-            "off_route": progress.off_route,
-            "missed": " ".join(str(index + 1) for index in progress.missed),
-            "source": "robot_localization" if locator.is_fused else "own estimate",
-            "sigma": pose.sigma if pose else math.inf,
-            "fix_age": locator.time - locator.own.fix_time,
-        }
-        message = "; ".join([progress.reason, *filter(None, troubles)])
-        return WARN if level == OK and any(troubles) else level, message, figures
+        level, message, figures = self._route.health() if self._route else (OK, "", {})
+        if not (mission := self._mission):
+            return level, message, figures
+        if feedback := mission.dispatcher.feedback:
+            figures |= {f"nav2_{name}": value for name, value in asdict(feedback).items()}
+        figures["nav2_failures"] = mission.dispatcher.failures
+        return (WARN, mission.waiting, figures) if mission.waiting else (level, message or mission.reason, figures)
 
     def close(self) -> None:
-        self._save()
+        if self._mission:
+            self._mission.interrupt()
+        if self._route:
+            self._route.save()
 
 
 NODE = WaypointManagerNode

@@ -28,13 +28,6 @@ def course_costs(
     return costs
 
 
-def cost_ahead(around: Surroundings, footprint: Footprint, within: float) -> float:
-    """The mean cost of the ground from under the rover to so far past its bumper."""
-    (x, y, cost), half_length = around.costly.T, footprint.length / 2
-    under = (x > -half_length) & (x < half_length + within) & (np.abs(y) < footprint.width / 2)
-    return min(float(cost[under].sum()) * around.resolution**2 / footprint.width / (footprint.length + within), 1)
-
-
 def sees_an_obstacle(around: Surroundings, footprint: Footprint) -> bool:
     """If so, the grid knows better than the classifier how to pass it. If not, the classifier's alarm is obeyed."""
     x, y = around.obstacles.T

@@ -12,6 +12,7 @@ from forestnav_ros.pilot.courses import course_costs, sees_an_obstacle
 from forestnav_ros.pilot.detours import is_in_the_way
 from forestnav_ros.pilot.guidance import Aim, Guidance
 from forestnav_ros.pilot.moves import FACING, Moves, turn_toward
+from forestnav_ros.pilot.pace import by_confidence
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
@@ -26,8 +27,7 @@ OBSTACLE_SIGHT, GROUND_SIGHT = 40, 60
 """In cells: how far ahead each is worth a detour."""
 TURNING_COST, CHANGE_OF_MIND_COST = 0.1, 0.15
 """In metres, for the square of the turn in radians, and for each radian from the last course: triple in mid-turn."""
-AVOIDING_SPEED, SLOWEST = 0.5, 0.2
-UNSURE, SURE = 0.4, 0.85
+AVOIDING_SPEED = 0.5
 PATIENCE, HEADWAY = 2.0, 0.5
 """After losing so many metres against this share of top speed, it crosses the bad ground that it was skirting."""
 ALARM_LAG = 3
@@ -124,4 +124,4 @@ class Driving:
         )
 
     def _sure_speed(self, around: Surroundings) -> float:
-        return self._top_speed * clamp((around.belief.confidence - UNSURE) / (SURE - UNSURE), SLOWEST, 1)
+        return self._top_speed * by_confidence(around.belief.confidence)

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from forestnav_ros.pilot.readings import Odometry
+from forestnav_ros.pilot.window import CELLS, Window
 from forestnav_ros.road.ground import BLOCKED, FREE, UNKNOWN, Patch
-from forestnav_ros.vision.pixels import Array, size_of
+from forestnav_ros.vision.pixels import Array
 
-CELLS = 120
 # A cell long seen free is blocked by its second sighting as blocked, and cleared by four as free.
 FOR_FREE, FOR_BLOCKED, LEAST, MOST = -1, 2, -2, 4
 NEIGHBOURS, BEHIND = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
@@ -18,6 +18,11 @@ ORDINARY = 45
 """Ground that costs no more than this is not worth a detour, or slowing for."""
 NEW_COST = 0.4
 """The weight of a new sighting against the remembered cost."""
+
+
+def roughness(cost: Array) -> Array:
+    """How much worse than ordinary, from 0 to 1."""
+    return np.asarray(np.clip((cost - ORDINARY) / (BLOCKED - ORDINARY), 0, 1))
 
 
 def _open_sight(patch: Patch) -> Array:
@@ -35,83 +40,58 @@ class GroundGrid:
     def __init__(self) -> None:
         self.clear()
 
-    def clear(self) -> None:
-        self._layers = np.zeros((4, CELLS, CELLS), np.int8)
-        self._evidence, self._seen, self._cost, self._faced = self._layers
-        self._corner, self._resolution = np.zeros(2, int), 1.0
+    def clear(self, resolution: float = 1.0) -> None:
+        self.window = Window(4, resolution)
+        self._evidence, self._seen, self._cost, self._faced = self.window.layers
 
     def add(self, patch: Patch, pose: Odometry) -> None:
         """`pose` is where the rover was when it saw `patch`."""
-        if fresh := patch.resolution != self._resolution:
-            self.clear()
-            self._resolution = patch.resolution
-        self._centre_on(pose)
+        if fresh := patch.resolution != self.window.resolution:
+            self.clear(patch.resolution)
+        self.window.centre_on(pose)
         if fresh:
             cv2.circle(self._faced, (CELLS // 2,) * 2, SET_DOWN, [1], cv2.FILLED)
-        change = FOR_FREE * (self._laid(patch, pose) == FREE).view(np.int8)
+        change = FOR_FREE * (self.window.laid(patch, pose) == FREE).view(np.int8)
         # A blocked cell stands alone, and could fall between the cells that are looked up.
-        cells = self._cells(pose.to_world(patch.centres(patch.cells == BLOCKED)))
+        cells = self.window.cells(pose.to_world(patch.centres(patch.cells == BLOCKED)))
         x, y = cells[((cells >= 0) & (cells < CELLS)).all(axis=1)].T
         change[y, x] = FOR_BLOCKED
         self._evidence[:] = np.minimum(np.maximum(self._evidence + change, LEAST), MOST)
         self._seen |= change != 0
-        cv2.fillPoly(self._faced, [self._cells(pose.to_world(_open_sight(patch)))], [1])
+        cv2.fillPoly(self._faced, [self.window.cells(pose.to_world(_open_sight(patch)))], [1])
 
     def add_cost(self, patch: Patch, pose: Odometry) -> None:
         if patch.cells.size:
-            known = (new := self._laid(patch, pose)) >= 0
+            known = (new := self.window.laid(patch, pose)) >= 0
             self._cost[known] += (NEW_COST * (np.minimum(new[known], BLOCKED) - self._cost[known])).astype(np.int8)
 
     def as_patch(self) -> Patch:
         """In the odometry's frame. Free ground has its cost, up to 99."""
         free = np.where(self._seen | self._cost, np.minimum(self._cost, BLOCKED - 1), UNKNOWN)
-        x, y = (self._corner * self._resolution).tolist()
-        return Patch(np.where(self._blocked(), BLOCKED, free).astype(np.int8), (x, y), self._resolution)
+        return self.window.patch(np.where(self._blocked(), BLOCKED, free))
 
     def obstacles(self, pose: Odometry) -> tuple[Array, Array]:
         """In the base frame: the blocked cells, and the rim of the unseen ground that may hide more of them."""
-        blocked = self._blocked()
-        hidden = (cv2.dilate(blocked.view(np.uint8), BEHIND) > (self._seen | self._faced)).view(np.uint8)
+        blocked, hidden = (mask.view(np.uint8) for mask in self.blocked_and_hidden())
         rim = hidden > cv2.erode(hidden, NEIGHBOURS)
-        return self._in_base(blocked, pose), self._in_base(rim, pose)
+        return self.window.in_base(blocked, pose), self.window.in_base(rim, pose)
+
+    def blocked_and_hidden(self) -> tuple[Array, Array]:
+        """As masks of the window."""
+        blocked = self._blocked()
+        return blocked, cv2.dilate(blocked.view(np.uint8), BEHIND) > (self._seen | self._faced)
 
     def unfaced(self, pose: Odometry) -> Array:
         """In the base frame: the rim of the ground that the camera has never had in open sight."""
         faced = cv2.morphologyEx(self._faced.view(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS)
-        return self._in_base(cv2.dilate(faced, NEIGHBOURS) > faced, pose)
+        return self.window.in_base(cv2.dilate(faced, NEIGHBOURS) > faced, pose)
 
     def costly(self, pose: Odometry) -> Array:
-        """Rows of x and y in the base frame, and how much worse than ordinary the ground is there, up to 1."""
+        """Rows of x and y in the base frame, and the roughness there."""
         chosen = self._cost > ORDINARY
-        return np.column_stack([self._in_base(chosen, pose), (self._cost[chosen] - ORDINARY) / (BLOCKED - ORDINARY)])
+        return np.column_stack([self.window.in_base(chosen, pose), roughness(self._cost[chosen])])
 
     def _blocked(self) -> Array:
         """Not a lone cell that was blocked in passing, as grass is."""
         around = cv2.boxFilter(np.maximum(self._evidence, 0).view(np.uint8), -1, (3, 3), normalize=False)
         return np.asarray((self._evidence == MOST) | ((self._evidence > 0) & (around > MOST + 1)))
-
-    def _cells(self, points: Array) -> Array:
-        return np.asarray(np.clip(np.floor(points / self._resolution) - self._corner, -CELLS, 2 * CELLS), np.int32)
-
-    def _in_base(self, chosen: Array, pose: Odometry) -> Array:
-        y, x = np.divmod(np.flatnonzero(chosen), CELLS)
-        return pose.to_base((np.column_stack([x, y]) + self._corner + 0.5) * self._resolution)
-
-    def _laid(self, patch: Patch, pose: Odometry) -> Array:
-        """The patch's value at each of the grid's cells."""
-        steps = (self._corner + 0.5 + np.array([(1, 0), (0, 1), (0, 0)])) * self._resolution
-        across, down, first = (pose.to_base(steps) - patch.origin) / patch.resolution - 0.5
-        to_patch, flags = (
-            np.column_stack([across - first, down - first, first]),
-            cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
-        )
-        return cv2.warpAffine(patch.cells, to_patch, size_of(self._seen), flags=flags, borderValue=[UNKNOWN])
-
-    def _centre_on(self, pose: Odometry) -> None:
-        corner = np.floor(np.clip(np.divide((pose.x, pose.y), self._resolution), -1e15, 1e15)).astype(int) - CELLS // 2
-        dx, dy = np.clip(corner - self._corner, -CELLS, CELLS).tolist()
-        self._corner = corner
-        if dx or dy:
-            kept = self._layers[:, max(dy, 0) : CELLS + min(dy, 0), max(dx, 0) : CELLS + min(dx, 0)].copy()
-            self._layers[:] = 0
-            self._layers[:, max(-dy, 0) : CELLS - max(dy, 0), max(-dx, 0) : CELLS - max(dx, 0)] = kept

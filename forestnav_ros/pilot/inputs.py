@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from forestnav_ros.pilot.readings import Goal, Joystick, Odometry, RoadLines, SpeedLimit
+from forestnav_ros.pilot.readings import Command, Goal, Joystick, Odometry, RoadLines, SpeedLimit
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.road.ground import Patch
 from forestnav_ros.steering.classifier import Steering
@@ -63,6 +63,7 @@ class Inputs:
         self.joystick: Slot[Joystick] = Slot("the joystick", settings.timeout)
         self.goal: Slot[Goal] = Slot("the goal", GOAL_TIMEOUT_S)
         self.speed_limit: Slot[SpeedLimit] = Slot("the speed limit", math.inf)
+        self.command: Slot[Command] = Slot("Nav2's velocity", settings.timeout)
         self._sight: tuple[Slot[Any], ...] = (self.steering, self.road, self.ground)
 
     def put(self, reading: object, time: float, arrived: float) -> bool:
@@ -87,6 +88,8 @@ class Inputs:
                 slot, valid = self.goal, finite(x, y, uncertainty)
             case SpeedLimit(value):
                 slot, valid = self.speed_limit, finite(value) and value >= 0
+            case Command(speed, turn_rate):
+                slot, valid = self.command, finite(speed, turn_rate)
             case _:
                 raise TypeError(f"the pilot has no input for {type(reading).__name__}")
         slot.put(reading, time, arrived, bool(valid))
@@ -110,6 +113,8 @@ class Inputs:
         for slot in (*self._sight, self.odometry, self.imu, self.joystick, self.goal, self.speed_limit):
             if problem := slot.problem(now):
                 return problem
+        if not self.command.is_stale(now) and (problem := self.command.problem(now)):  # An idle Nav2 is silent.
+            return problem
         if isinstance(self.steering.value, Blindness):
             return self.steering.value.value
         if self._needs_goal and not self.goal.value:

@@ -8,19 +8,19 @@ import numpy as np
 from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.arcs import first_ahead, free_on_arc, room_to_turn
 from forestnav_ros.pilot.belief import blend
-from forestnav_ros.pilot.courses import cost_ahead
 from forestnav_ros.pilot.guidance import bearing_of
+from forestnav_ros.pilot.pace import by_ground
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.pilot.turns import BoxedIn, Turns
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.actions import Action
+from forestnav_ros.vision.pixels import Array
 
 FACING, IN_VIEW = math.radians(8), math.radians(10)
 SPIN_RATE = 0.6
-ON_WORST_GROUND = 0.4
-TIME_TO_OBSTACLE_S, TIME_TO_BAD_GROUND_S = 2.5, 1.0
+TIME_TO_OBSTACLE_S = 2.5
 SIGHT = 24
 """In cells: the ground ahead that it must be able to stop in, braking half as hard as it can."""
 
@@ -33,7 +33,7 @@ class Moves:
     """Call `begin` for each frame, and then one move."""
 
     def __init__(self, robot: Robot, settings: PilotSettings, turns: Turns) -> None:
-        self._turns = turns
+        self._robot, self._turns = robot, turns
         self._footprint, self._limits, self._settings = robot.footprint, robot.limits, settings
         # Sharper arcs would leave the camera's view before they reach the ground that it sees.
         self.sharpest = 1 / settings.look_ahead
@@ -66,16 +66,14 @@ class Moves:
             if abs(self.course) > FACING:
                 return None
             curvature = 0.0
-            if (point := first_ahead(around.unfaced, footprint, around.resolution, around.blind)) is not None:
-                angle = math.copysign(max(abs(bearing_of(point)) - IN_VIEW, FACING), point[1])
-                if room_to_turn(angle, around.obstacles, footprint):
-                    self.glance = angle
-                    return self.look_aside()
+            point = first_ahead(around.unfaced, footprint, around.resolution, around.blind)
+            if point is not None and self.glance_at(point, around):
+                return self.look_aside()
         length = free_on_arc(curvature, around.solid, footprint, self._settings.margin)
         if length < self.needed(around) - 1e-3:
             return None
-        cost = cost_ahead(around, footprint, self._limits.speed * TIME_TO_BAD_GROUND_S)
-        speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S, self._limits.speed * (1 - (1 - ON_WORST_GROUND) * cost))
+        share = by_ground(around.costly, around.resolution, self._robot)
+        speed = min(wanted.speed, length / TIME_TO_OBSTACLE_S, self._limits.speed * share)
         speed = min(speed, math.sqrt(self._limits.deceleration * SIGHT * around.resolution))
         self._curvature, self.spinning, self.turning, self.driven = curvature, False, False, speed * self._step
         if wanted.action is Action.GS:
@@ -83,6 +81,13 @@ class Moves:
         else:
             self._turns.turned(self.driven * curvature)
         return replace(wanted, speed=speed, turn_rate=speed * curvature)
+
+    def glance_at(self, point: Array, around: Surroundings) -> bool:
+        """Returns whether there is room to."""
+        angle = math.copysign(max(abs(bearing_of(point)) - IN_VIEW, FACING), point[1])
+        if room := room_to_turn(angle, around.obstacles, self._footprint):
+            self.glance = angle
+        return room
 
     def look_aside(self) -> Decision:
         rate = math.copysign(SPIN_RATE * self._limits.turn_rate, self.glance)

@@ -9,6 +9,7 @@ import numpy as np
 from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.driving import Driving
+from forestnav_ros.pilot.escort import Escort
 from forestnav_ros.pilot.grid import GroundGrid
 from forestnav_ros.pilot.inputs import Inputs, is_placed
 from forestnav_ros.pilot.pushing import Pushing
@@ -26,6 +27,7 @@ from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.vision.body import Body, Imu, Transform
 
 FIRST_STEP_S = 0.05
+NOWHERE = np.zeros((0, 2))
 TOLD_TO_STAND = "the route is done, paused or stopped: see the waypoint manager"
 
 
@@ -38,7 +40,7 @@ class Pilot:
         self._safety, self._body, self._track = Safety(robot, settings), Body(robot), Track()
         self._turns = Turns()
         self._pushing, self._driving = Pushing(robot, settings), Driving(robot, settings, self._turns)
-        self._belief = Belief(settings.smoothing)
+        self._belief, self._escort = Belief(settings.smoothing), Escort(robot, settings, self._turns)
         self._deadman, self._buttons = False, Joystick((), (1,) * 64)
         self._costs = deque[tuple[float, Patch, Odometry]](maxlen=2)
         self._frame_stamp: float | None = None
@@ -123,7 +125,7 @@ class Pilot:
         """Runs on the frames' own stamps, so that a decision does not depend on when its inputs arrived."""
         stamp, last_stamp, patch = self.inputs.frame_stamp, self._frame_stamp, self.inputs.ground.value
         assert stamp is not None and patch and self.inputs.road.value
-        if stamp == last_stamp:
+        if stamp == last_stamp and not (self._last.state is State.NAV2 and self.inputs.command.is_stale(now)):
             return self._last
         self._frame_stamp = stamp
         if not self._belief.confidence and isinstance(self.inputs.steering.value, Steering):
@@ -141,26 +143,30 @@ class Pilot:
         if around.pose:
             self._safety.watch_progress(around.pose, self._last.speed, self._last.turn_rate, step)
         try:
-            wanted = self._driving.decide(around, step)
+            wanted = self._obey_nav2(around, step, now) if self._settings.nav2 else self._driving.decide(around, step)
         except BoxedIn as boxed_in:
             self._safety.trip(f"stuck: {boxed_in}")
         if not self._safety.armed:
             return self._stopped()
         last = self._last if self._last.speed >= 0 or around.may_reverse else replace(self._last, speed=0.0)
+        if wanted.action is Action.STOP:
+            return wanted
         return within_limits(wanted, last, step, self._robot.limits, self.inputs.speed_limit.value)
+
+    def _obey_nav2(self, around: Surroundings, step: float, now: float) -> Decision:
+        command = self.inputs.command
+        return self._escort.decide(None if command.is_stale(now) else command.value, around, step)
 
     def _surroundings(self, patch: Patch, road: RoadLines, now: float) -> Surroundings:
         pose, seen = self.inputs.odometry.value, patch.centres(patch.cells != UNKNOWN)
-        obstacles, hidden = patch.centres(patch.cells == BLOCKED), np.zeros((0, 2))
-        if pose:
-            obstacles, hidden = self.grid.obstacles(pose)
+        obstacles, hidden = self.grid.obstacles(pose) if pose else (patch.centres(patch.cells == BLOCKED), NOWHERE)
         nearest = float(seen[:, 0].min()) if len(seen) else 0.0
         return Surroundings(
             belief=self._belief,
             lines=road.lines,
             obstacles=obstacles,
             hidden=hidden,
-            unfaced=self.grid.unfaced(pose) if pose else np.zeros((0, 2)),
+            unfaced=self.grid.unfaced(pose) if pose else NOWHERE,
             costly=self.grid.costly(pose) if pose else np.zeros((0, 3)),
             resolution=patch.resolution,
             blind=nearest + 2 * patch.resolution - self._robot.footprint.length / 2,
@@ -178,7 +184,7 @@ class Pilot:
                 Belief(self._settings.smoothing),
                 Driving(self._robot, self._settings, self._turns),
             )
-        self._frame_stamp = None
+        self._frame_stamp, self._escort = None, Escort(self._robot, self._settings, self._turns)
         self._pushing.interrupt()
 
     def _remember(self, patch: Patch, stamp: float) -> None:

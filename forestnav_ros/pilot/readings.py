@@ -30,6 +30,11 @@ class Odometry:
     y: float
     yaw: float
 
+    @staticmethod
+    def of(place: Array, rotation: Array) -> "Odometry":
+        """A pose in space, as seen from above."""
+        return Odometry(float(place[0]), float(place[1]), math.atan2(rotation[1, 0], rotation[0, 0]))
+
     def _rotation(self) -> Array:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return np.array([[cos, -sin], [sin, cos]])
@@ -81,6 +86,14 @@ class SpeedLimit:
 
 
 @dataclass(frozen=True)
+class Command:
+    """Nav2's velocity."""
+
+    speed: float
+    turn_rate: float
+
+
+@dataclass(frozen=True)
 class Joystick:
     axes: tuple[float, ...]
     buttons: tuple[int, ...]
@@ -106,6 +119,7 @@ class State(StrEnum):
     FOLLOW_ROAD = "follow_road"
     HEAD_FOR_GOAL = "head_for_goal"
     GO_STRAIGHT = "go_straight"
+    NAV2 = "nav2"
 
 
 @dataclass(frozen=True)

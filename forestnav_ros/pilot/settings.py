@@ -9,6 +9,8 @@ class PilotSettings(Settings):
         False, "Nothing is driven: velocity goes to preview/cmd_vel, and the pilot arms itself whenever it may."
     )
     needs_goal: bool = option(False, "Hold until a goal is heard. The modes that follow a route set it.")
+    nav2: bool = option(False, "Take the velocity from nav2/cmd_vel, under the same stop rules, and do not steer.")
+    grid_in_base: bool = option(False, "Publish ground/grid in the base frame, as when a filter owns odom.")
     timeout: float = number(
         0.35, "s", 0.1, 0.4, "A frame, odometry, IMU or joystick reading older than this is a hold."
     )

@@ -12,6 +12,8 @@ from forestnav_ros.vision.pixels import Array, size_of
 UNKNOWN, FREE, BLOCKED = -1, 0, 100
 FINEST = 0.05
 CELLS_IN_REACH = 36
+ROAD_REACH = 2.0
+"""In the camera's reaches. The road's edge need not be placed as exactly as a trunk."""
 MIN_OBSTACLE_ROWS = 6
 """About 5 cm at 1 m from a camera 18 cm up. A lower speck is a leaf, or grass."""
 
@@ -27,14 +29,17 @@ class Patch:
     def centres(self, chosen: Array) -> Array:
         return np.asarray((np.argwhere(chosen)[:, ::-1] + 0.5) * self.resolution + self.origin)
 
+    def at(self, points: Array) -> Array:
+        """Unknown outside."""
+        x, y = np.moveaxis(np.floor((points - self.origin) / self.resolution).astype(int), -1, 0)
+        inside = (x >= 0) & (y >= 0) & (x < self.cells.shape[1]) & (y < self.cells.shape[0])
+        return np.where(inside, self.cells[y * inside, x * inside], UNKNOWN)
+
 
 def see_ground(free: Array, camera: Camera) -> Patch:
     """Ground is free up to the foot of the first thing in each column. What lies behind that is unknown."""
     height, width = free.shape
-    solid = cv2.erode((~free).view(np.uint8), np.ones((MIN_OBSTACLE_ROWS, 1)), anchor=(0, MIN_OBSTACLE_ROWS - 1))
-    foot = np.where(solid.any(axis=0), height - solid[::-1].argmax(axis=0), 0)
-
-    blank, visible, pixels = _view(camera)
+    foot, (blank, visible, pixels) = _foot(free), _view(camera, camera.reach)
     cells = blank.cells.copy()
     u, v = (pixels * size_of(free)).astype(int).T
     cells.flat[visible[v >= foot[u]]] = FREE
@@ -48,16 +53,30 @@ def see_ground(free: Array, camera: Camera) -> Patch:
     return Patch(cells, blank.origin, blank.resolution)
 
 
-@lru_cache(maxsize=1)
-def _view(camera: Camera) -> tuple[Patch, Array, Array]:
+def see_road(road: Array, free: Array, camera: Camera) -> Patch:
+    """0 on the road and 100 beside it, as far as the ground is free. The two masks are of one size."""
+    blank, visible, pixels = _view(camera, ROAD_REACH * camera.reach)
+    cells, (u, v) = blank.cells.copy(), (pixels * size_of(free)).astype(int).T
+    cells.flat[visible] = np.where(v < _foot(free)[u], UNKNOWN, np.where(road[v, u], FREE, BLOCKED))
+    return Patch(cells, blank.origin, blank.resolution)
+
+
+def _foot(free: Array) -> Array:
+    """The row below the lowest obstacle in each column; 0 where there is none."""
+    solid = cv2.erode((~free).view(np.uint8), np.ones((MIN_OBSTACLE_ROWS, 1)), anchor=(0, MIN_OBSTACLE_ROWS - 1))
+    return np.where(solid.any(axis=0), len(free) - solid[::-1].argmax(axis=0), 0)
+
+
+@lru_cache(maxsize=2)
+def _view(camera: Camera, reach: float) -> tuple[Patch, Array, Array]:
     """An unknown patch around the camera, the numbers of the cells in view, and their pixels."""
-    resolution = max(FINEST, round(camera.reach / CELLS_IN_REACH, 2))
-    half = int(camera.reach / resolution) + 2
+    resolution = max(FINEST, round(reach / CELLS_IN_REACH, 2))
+    half = int(reach / resolution) + 2
     x, y = ((camera.position[:2] / resolution).round() - half) * resolution
     blank = Patch(np.full((2 * half, 2 * half), UNKNOWN, np.int8), (float(x), float(y)), resolution)
     centres = blank.centres(blank.cells == UNKNOWN)
     offsets = centres - camera.position[:2]
-    ahead = np.flatnonzero((np.hypot(*offsets.T) < camera.reach) & (offsets @ camera.rotation[:2, 2] > 0))
+    ahead = np.flatnonzero((np.hypot(*offsets.T) < reach) & (offsets @ camera.rotation[:2, 2] > 0))
     pixels = camera.to_pixels(centres[ahead])
     inside = ((pixels >= 0) & (pixels < 1)).all(axis=1)
     return blank, ahead[inside], pixels[inside]

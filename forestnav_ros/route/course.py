@@ -29,7 +29,7 @@ class Course:
         self.number, self.along = number, along
         self.lead_in: Leg | None = None
         """From where the rover was sent on by hand. The corridor lies round this too."""
-        self.offset, self.turning_back = 0.0, False
+        self.offset, self.turning_back, self.failure = 0.0, False, ""
         self._closest, self._wasted, self._waited = math.inf, 0.0, 0.0
 
     @property
@@ -46,7 +46,7 @@ class Course:
 
     @property
     def is_lost(self) -> bool:
-        return self._wasted > LOST_PATIENCE
+        return bool(self.failure) or self._wasted > LOST_PATIENCE
 
     def metres_left(self, place: complex) -> float:
         return 0.0 if self.done else self._to_end(place) + self._beyond[self.number + 1]
@@ -85,6 +85,12 @@ class Course:
         else:
             self.along += SKIPPED_METRES
         self.rejoin(place)
+
+    def give_up(self, place: complex, reason: str) -> None:
+        if self._to_end(place) - self._settings.arrival < CIRCLING:
+            self.skip(place)
+        else:
+            self.failure = reason
 
     def rejoin(self, place: complex) -> None:
         """Lets the rover go straight on from `place`, though that be outside the corridor."""

@@ -30,7 +30,7 @@ class Estimator:
     def __init__(self, heading: Heading) -> None:
         self.heading = heading
         self.fix_time = self._odometry_time = -math.inf
-        self.jumps, self.distrusts_compass = 0, False
+        self.accepted, self.jumps, self.distrusts_compass = 0, 0, False
         self._free: Kalman | None = None
         self._guided: Kalman | None = None
         self._odometry: Odometry | None = None
@@ -95,7 +95,7 @@ class Estimator:
                 kalman.place(fix, sigma)
         else:
             return
-        self.fix_time, self._wild = time, []
+        self.accepted, self.fix_time, self._wild = self.accepted + 1, time, []
 
     def _correct(self, filters: list[Kalman], fix: complex, sigma: float) -> None:
         free, *guided = (kalman.correct(fix, sigma, self._scatter * sigma**2) for kalman in filters)

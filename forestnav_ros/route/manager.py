@@ -125,8 +125,13 @@ class WaypointManager:
         turn = cmath.rect(1, -self.pose.yaw)
         return [(place - self.pose.position) * turn for place in self._course.places_ahead(most)]
 
-    def pause(self) -> None:
-        self._paused = "paused: call resume to go on"
+    def pause(self, reason: str = "paused") -> None:
+        self._paused = f"{reason}: call resume to go on"
+
+    def give_up(self, reason: str) -> None:
+        """Whatever drives the rover can get no further. A point that is near counts as missed; otherwise it stops."""
+        if self._course:
+            self._course.give_up(self._place, reason)
 
     def resume(self) -> None:
         """Also goes on after a stop, straight from where the rover is."""
@@ -205,7 +210,8 @@ class WaypointManager:
         if course.offset > WELL_OUTSIDE * self._settings.corridor:
             return Stage.STOPPED, "outside the route's corridor: bring the rover back, or call resume or return_home"
         if course.is_lost:
-            return Stage.STOPPED, f"no way found to {self._name(course.target)}: call resume, skip or return_home"
+            lost = f"no way found to {self._name(course.target)}" + (f" ({course.failure})" if course.failure else "")
+            return Stage.STOPPED, f"{lost}: call resume, skip or return_home"
         if pose.yaw is None and not self.locator.own.has_odometry(self.locator.time):
             return Stage.WAITING, "waiting for odometry or a compass, to know the heading"
         if pose.yaw is None and self._searched > HEADING_SEARCH:

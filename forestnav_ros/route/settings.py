@@ -1,4 +1,4 @@
-"""The waypoint manager's parameters."""
+"""The waypoint manager's parameters, and the GPS gate's."""
 
 from forestnav_ros.route.route import LONGEST_LEG
 from forestnav_ros.settings import Settings, number, option
@@ -22,3 +22,10 @@ class RouteSettings(Settings):
         "Keeps progress over a restart; empty for none. {node} is the node's name.",
     )
     resume_within: float = number(3600.0, "s", 0, 1e7, "Saved progress that is older than this waits to be confirmed.")
+    nav2: bool = option(False, "Send the route to Nav2's navigate_to_pose, and take goals from RViz.")
+    nav2_leg: float = number(6.0, "m", 1, 500, "The furthest that a goal for Nav2 lies: under half its global costmap.")
+    nav2_retries: int = number(2, "tries", 0, 100, "How often a goal that Nav2 has failed is sent again.")
+
+
+class GateSettings(Settings):
+    worst_sigma: float = number(10.0, "m", 0.01, 1000, "A fix whose stated standard deviation is larger is dropped.")

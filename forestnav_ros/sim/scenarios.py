@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -44,7 +45,7 @@ WAY = 0.7
 """Every world has a way through that is this wide."""
 CLEARING = 0.8
 """The open ground round a waypoint."""
-LEG = (17.0, 19.0)
+LEG, SHORT_LEG = (17.0, 19.0), (8.0, 10.0)
 TRAIL_LENGTH, TRAIL_STEP, LEAD_IN, BRANCH_LENGTH = 120.0, 0.2, 8.0, 20.0
 OBSTACLES_ON_TRAIL = 8
 PATCHWORK_LEG, PATCH_DENSITY, PATCH_RADIUS = 45.0, 0.04, (0.9, 1.8)
@@ -64,6 +65,22 @@ def _site(rng: np.random.Generator, stand: tuple[Species, ...], slope_deg: float
         if shortest_path(obstacles, ends[0], ends[1], WAY / 2) is not None:
             start = Odometry(0.0, 0.0, heading + rng.uniform(-0.5, 0.5))
             return World(land, [], obstacles, start, ends[1], round_trip=True, corridor=10.0)
+
+
+def _three_points(rng: np.random.Generator) -> World:
+    """Through the trees of site A to three waypoints, with a bend at each and a trunk on every straight line."""
+    headings = rng.uniform(-math.pi, math.pi) + np.cumsum(rng.choice([-1, 1], 3) * rng.uniform(0.6, 1.4, 3))
+    places = np.vstack([np.zeros(2), (rng.uniform(*SHORT_LEG, (3, 1)) * direction(headings)).cumsum(axis=0)])
+    land = make_land(rng, places, np.zeros(2), [], hills=0.3)
+    while True:
+        in_the_way = places[:-1] + rng.uniform(0.3, 0.7, (3, 1)) * np.diff(places, axis=0)
+        obstacles = scatter(rng, land, SITE_A) + SLENDER.at(rng, in_the_way)
+        obstacles = obstacles[obstacles.gaps(places).min(axis=0) > CLEARING]
+        if all(shortest_path(obstacles, *leg, WAY / 2) is not None for leg in pairwise(places)):
+            start = Odometry(0.0, 0.0, headings[0] + rng.uniform(-0.5, 0.5))
+            return World(
+                land, [], obstacles, start, places[-1], round_trip=False, corridor=10.0, via=list(places[1:-1])
+            )
 
 
 def _patchwork(rng: np.random.Generator) -> World:
@@ -153,6 +170,7 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], World]] = {
     "patchwork": _patchwork,
     "site-a": partial(_site, stand=SITE_A, slope_deg=1.0),
     "site-b": partial(_site, stand=SITE_B, slope_deg=8.0),
+    "three-points": _three_points,
 }
 
 

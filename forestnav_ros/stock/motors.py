@@ -1,4 +1,4 @@
-"""The motors under diff_drive_controller, which then owns the odometry and its transform."""
+"""The motors under diff_drive_controller, which then owns the odometry."""
 
 import math
 
@@ -6,7 +6,7 @@ from forestnav_ros import topics
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.robot import Robot
 from forestnav_ros.stock.program import OnExit, Program
-from forestnav_ros.stock.urdf import LEFT_JOINT, RIGHT_JOINT, TOP_WHEEL_RATE, urdf
+from forestnav_ros.stock.urdf import LEFT_JOINT, RIGHT_JOINT, TOP_WHEEL_RATE, describer
 
 PORT = "/dev/forestnav-motors"
 RATE_HZ = 50
@@ -14,15 +14,16 @@ TIMEOUT_S = 0.25
 """Half of the 0.5 s in which a dead pilot must stop the rover. The rest is for braking."""
 
 
-def motors(robot: Robot, port: str) -> list[Program]:
+def motors(robot: Robot, port: str, owns_transform: bool = True) -> list[Program]:
     _check(robot)
     remap = f"--remap ~/cmd_vel:={topics.CMD_VEL.name} --remap ~/odom:={topics.ODOMETRY.name}"
+    drive = {**_drive(robot), "enable_odom_tf": owns_transform}
     return [
-        Program("robot_state_publisher", "robot_state_publisher", {"robot_description": urdf(robot, port)}),
+        describer(robot, port),
         # Started again by itself, it would have no controllers.
         Program("controller_manager", "ros2_control_node", {"update_rate": RATE_HZ}, on_exit=OnExit.END_ALL),
         _controller("joint_state_broadcaster", "JointStateBroadcaster", {}),
-        _controller("diff_drive_controller", "DiffDriveController", _drive(robot), f"--controller-ros-args={remap}"),
+        _controller("diff_drive_controller", "DiffDriveController", drive, f"--controller-ros-args={remap}"),
     ]
 
 
@@ -46,7 +47,6 @@ def _drive(robot: Robot) -> dict[str, object]:
         "cmd_vel_timeout": TIMEOUT_S,
         "base_frame_id": robot.frames.base,
         "odom_frame_id": robot.frames.odom,
-        "enable_odom_tf": True,
         "tf_frame_prefix_enable": False,  # Or a namespace would rename the profile's frames.
     }
 

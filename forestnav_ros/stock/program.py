@@ -18,3 +18,6 @@ class Program:
     remappings: dict[str, str] = field(default_factory=dict)
     arguments: tuple[str, ...] = ()
     on_exit: OnExit = OnExit.RESTART
+    name: str | None = None
+    """Of every node in its process; None leaves them their own."""
+    parameter_file: str | None = None

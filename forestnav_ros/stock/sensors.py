@@ -3,6 +3,7 @@
 from forestnav_ros import topics
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.stock.program import Program
+from forestnav_ros.stock.urdf import IMU_FRAME
 
 GPS_PORT = "/dev/forestnav-gps"
 IMU_BUS = 3
@@ -15,8 +16,7 @@ def joystick(pilot: PilotSettings) -> Program:
 
 
 def imu() -> Program:
-    """No transform names its frame, so the profile's `imu` angles say how it is mounted."""
-    parameters = {"connection_type": "i2c", "i2c_bus": IMU_BUS, "data_query_frequency": 30, "frame_id": "imu_link"}
+    parameters = {"connection_type": "i2c", "i2c_bus": IMU_BUS, "data_query_frequency": 30, "frame_id": IMU_FRAME}
     return Program("bno055", "bno055", parameters, {"bno055/imu": topics.IMU.name})
 
 

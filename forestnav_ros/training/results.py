@@ -29,6 +29,12 @@ FIGURES = {
     "box_recall": ("box recall", ".3f"),
     "box_f1": ("box F1", ".3f"),
     "box_map50": ("box mAP50", ".3f"),
+    "ap8": ("waypoint AP within 8 px", ".3f"),
+    "ap4": ("waypoint AP within 4 px", ".3f"),
+    "ap2": ("waypoint AP within 2 px", ".3f"),
+    "coverage": ("lanes driven", ".3f"),
+    "length": ("path over the lanes' length", ".3f"),
+    "clear": ("paths clear of rows", ".3f"),
     "size_mb": ("size, MB", ".2f"),
     "latency_ms": ("latency, ms", ".2f"),
 }
@@ -47,7 +53,8 @@ def as_table(columns: Mapping[str, Scores]) -> list[list[str]]:
 def write_card(model: Path, job: Job, facts: Mapping[str, str], scores: Mapping[str, Scores]) -> None:
     facts = {
         **facts,
-        "Data": ", ".join(f"`{folder}`" for folder in job.data)
+        "Data": facts.get("Data")
+        or ", ".join(f"`{folder}`" for folder in job.data)
         + "".join(f", `{folder}` (simulated)" for folder in job.simulated)
         + (f"; tested on `{job.test}`" if job.test else ""),
         "Credit": job.credit or "none given (`--credit`)",

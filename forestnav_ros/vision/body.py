@@ -10,19 +10,13 @@ from forestnav_ros.robot import Orientation, Robot
 from forestnav_ros.vision.camera import Camera, Lens
 from forestnav_ros.vision.pixels import Array, Size
 from forestnav_ros.vision.rotations import FROM_OPTICAL, UP, about, from_degrees, righting
+from forestnav_ros.vision.transforms import Transform as Transform
+from forestnav_ros.vision.transforms import TransformTree
 
 GRAVITY_SETTLES_S = 1.0
 SLOPE_SETTLES_S = 2.0
 LONGEST_STEP_S = 0.1
 MIN_CAMERA_HEIGHT = 0.02
-
-
-@dataclass(frozen=True)
-class Transform:
-    parent: str
-    child: str
-    matrix: Array
-    """4x4, from the child's frame to the parent's."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,7 @@ class Body:
         self._robot = robot
         self._imu_mount, self._camera_mount = _rotation(robot.imu), _rotation(robot.camera) @ FROM_OPTICAL
         self._lens: Lens | None = None
-        self._transforms: dict[str, Transform] = {}
+        self._transforms = TransformTree()
         self._poses: dict[str, Array | None] = {}
         self._attitude: Array | None = None
         self._slope, self._imu_time = UP, 0.0
@@ -57,8 +51,7 @@ class Body:
         match reading:
             case Lens() if reading != self._lens:
                 self._lens = reading
-            case Transform() if np.isfinite(reading.matrix).all():
-                self._transforms[reading.child] = reading
+            case Transform() if self._transforms.add(reading):
                 self._poses.clear()
                 self._attitude = None
             case Imu() if reading.finite:
@@ -71,6 +64,11 @@ class Body:
     def tilt(self) -> float:
         """From upright, in radians."""
         return 0.0 if self._attitude is None else math.acos(clamp(self._attitude[2, 2], -1, 1))
+
+    @property
+    def up(self) -> Array | None:
+        """A unit vector in the base frame, once the IMU has given one."""
+        return None if self._attitude is None else self._attitude[2]
 
     def camera(self, frame: str, size: Size) -> Camera:
         """The camera that takes pictures in `frame`, as it stands over the ground just now."""
@@ -104,16 +102,9 @@ class Body:
     def _pose(self, frame: str) -> Array | None:
         """In the base frame."""
         if frame not in self._poses:
-            (root, pose), (base_root, base) = self._to_root(frame), self._to_root(self._robot.frames.base)
-            joined = root == base_root and frame != self._robot.frames.base
-            self._poses[frame] = np.linalg.solve(base, pose) if joined else None
+            base = self._robot.frames.base
+            self._poses[frame] = None if frame == base else self._transforms.pose(frame, base)
         return self._poses[frame]
-
-    def _to_root(self, frame: str) -> tuple[str, Array]:
-        pose, links = np.eye(4), dict(self._transforms)
-        while link := links.pop(frame, None):
-            frame, pose = link.parent, link.matrix @ pose
-        return frame, pose
 
     def _lean(self, imu: Imu, now: float) -> None:
         """Tracks the attitude, and the slope as its slow average: only a jolt off the slope moves the picture."""

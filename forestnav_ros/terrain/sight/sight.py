@@ -17,8 +17,9 @@ from forestnav_ros.terrain.sight.hindsight import Hindsight, View, level_of
 from forestnav_ros.terrain.sight.learner import Learner
 from forestnav_ros.terrain.sight.methods import Method
 from forestnav_ros.terrain.sight.patches import COLUMNS, ROWS, WORKING_SIZE, covered
-from forestnav_ros.terrain.sight.shape import Depth, shape_of, with_shape
+from forestnav_ros.terrain.sight.shape import shape_of, with_shape
 from forestnav_ros.vision.camera import Camera
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import Array, Picture, resize
 
 LOOK_AFTER_TURN, LOOK_AFTER_S = 0.25, 2.0

@@ -1,0 +1,53 @@
+# robot_localization on wheels, an IMU with a compass, and GPS. localization:=true starts it from this file, or from a
+# copy given as localization_params:=FILE, and fills in the values marked "profile".
+# Each list of 15 is x, y, z; roll, pitch, yaw; their rates; and the accelerations along x, y and z.
+
+# Owns odom -> base_link. It hears neither GPS nor the compass, so it never jumps.
+ekf_local:
+  ros__parameters:
+    frequency: 20.0
+    two_d_mode: true
+    reset_on_time_jump: true
+    map_frame: map
+    odom_frame: odom  # profile
+    base_link_frame: base_link  # profile
+    world_frame: odom  # profile
+    odom0: odom
+    odom0_config: [false, false, false, false, false, false, true, true, false, false, false, false, false, false, false]
+    odom0_queue_size: 10
+    imu0: imu/data  # A skid-steered rover's wheels say little about its turns.
+    imu0_config: [false, false, false, false, false, false, false, false, false, false, false, true, false, false, false]
+    imu0_queue_size: 20
+
+# Owns map -> odom.
+ekf_global:
+  ros__parameters:
+    frequency: 10.0
+    two_d_mode: true
+    reset_on_time_jump: true
+    map_frame: map
+    odom_frame: odom  # profile
+    base_link_frame: base_link  # profile
+    world_frame: map
+    odom0: odom
+    odom0_config: [false, false, false, false, false, false, true, true, false, false, false, false, false, false, false]
+    odom0_queue_size: 10
+    imu0: imu/data
+    imu0_config: [false, false, false, false, false, true, false, false, false, false, false, true, false, false, false]
+    imu0_queue_size: 20
+    odom1: odometry/gps
+    odom1_config: [true, true, false, false, false, false, false, false, false, false, false, false, false, false, false]
+    # gps_gate has dropped the bad fixes. This only stops navsat_transform's own leap at the edge of a UTM zone.
+    odom1_pose_rejection_threshold: 1000.0
+    # GPS errors last a minute, so the position is trusted to the wheels for about as long.
+    process_noise_covariance: [0.002, 0.002, 0.06, 0.03, 0.03, 0.01, 0.025, 0.025, 0.04, 0.01, 0.01, 0.02, 0.01, 0.01, 0.015]
+    initial_estimate_covariance: [4.0, 4.0, 1.0e-9, 1.0e-9, 1.0e-9, 10.0, 1.0, 1.0, 1.0e-9, 1.0e-9, 1.0e-9, 1.0, 1.0e-9, 1.0e-9, 1.0e-9]
+
+navsat_transform:
+  ros__parameters:
+    frequency: 20.0
+    magnetic_declination_radians: 0.0  # From waypoint_manager.declination_deg.
+    use_odometry_yaw: true  # The filter has the compass's yaw, so map is the same whenever the first fix comes.
+    zero_altitude: true
+    publish_filtered_gps: true
+    broadcast_cartesian_transform: false

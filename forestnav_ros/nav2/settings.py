@@ -1,0 +1,12 @@
+"""The parameters of the node that makes Nav2's inputs."""
+
+from forestnav_ros.settings import Settings, number
+
+
+class InputSettings(Settings):
+    off_road_cost: int = number(25, "%", 0, 60, "Of free ground that is not road. Rough ground costs up to 95.")
+    unseen_cost: int = number(
+        0, "%", 0, 95, "Of ground that has not been seen, for a planner that must cross it; 0 leaves it unknown."
+    )
+    size: float = number(0.0, "m", 0, 50, "The least side of the cost grid, so that unseen_cost can fill a costmap.")
+    timeout: float = number(1.0, "s", 0.1, 10, "With no usable frame for this long, the speed limit falls to 1%.")

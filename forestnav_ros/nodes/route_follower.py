@@ -1,0 +1,110 @@
+"""The waypoint manager's side of a route: its sensors, its saved progress, and what it shows."""
+
+import cmath
+import math
+import time
+from collections.abc import Callable
+from dataclasses import astuple
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path as PathMessage
+
+from forestnav_ros import messages, topics
+from forestnav_ros.errors import SettingsError
+from forestnav_ros.nodes import convert, sensor_messages
+from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.outgoing import ERROR, OK, WARN, Health
+from forestnav_ros.route.files import read_route
+from forestnav_ros.route.manager import Stage, WaypointManager
+from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
+from forestnav_ros.route.settings import RouteSettings
+from forestnav_ros.route.state_file import StateFile
+from forestnav_ros.topics import Topic
+
+SAVE_EVERY = 2.0
+"""Metres driven. Saving by the second would wear out an SD card under a rover that stands."""
+PLACES_SHOWN = 200
+
+
+class RouteFollower:
+    def __init__(self, node: ForestnavNode, settings: RouteSettings) -> None:
+        self._node, self.manager = node, WaypointManager(node.robot, settings, read_route(settings.route))
+        self._file, self._written = self._open_state(settings), self._milestone()
+        self._path, self._position = node.publisher(topics.ROUTE), node.publisher(topics.POSITION)
+        self._hear(topics.GPS, messages.read_fix)
+        self._hear(topics.ODOMETRY, messages.read_odometry)
+        self._hear(topics.IMU, messages.read_imu)
+        self._hear(topics.FUSED_FIX, lambda fix: FusedFix(messages.read_fix(fix)))
+        self._hear(topics.FUSED_POSE, lambda pose: FusedHeading(*astuple(messages.read_odometry(pose))))
+        node.subscribe(topics.TF_STATIC, self._on_transforms)
+        node.create_timer(1.0, self._show)
+
+    def _open_state(self, settings: RouteSettings) -> StateFile | None:
+        if not settings.state_file:
+            return None
+        path = self._node.own_path(settings.state_file)
+        if path.resolve() == Path(settings.route).expanduser().resolve():
+            raise SettingsError(f"waypoint_manager.state_file would overwrite the route, {path}")
+        file = StateFile(path)
+        if saved := file.read():
+            self.manager.restore(saved, time.time())
+        elif file.problem:
+            self._node.get_logger().warning(file.problem)
+        return file
+
+    def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
+        self._node.subscribe(topic, lambda message: self.manager.feed(read(message), self._node.now()))
+
+    def _on_transforms(self, message: Any) -> None:
+        for transform in messages.read_transforms(message):
+            self.manager.feed(transform, self._node.now())
+
+    def save_if_due(self) -> None:
+        if self._milestone() != self._written:
+            self.save()
+
+    def _milestone(self) -> tuple[Stage, int, float]:
+        """Progress is saved whenever this changes."""
+        progress = self.manager.progress
+        return progress.state, progress.target, self.manager.locator.driven // SAVE_EVERY
+
+    def save(self) -> None:
+        if self._file and (saved := self.manager.save()):
+            self._file.write(saved, time.time())
+        self._written = self._milestone()
+
+    def _show(self) -> None:
+        header = convert.header(self._node.now(), self._node.robot.frames.base)
+        if self._path.get_subscription_count():
+            places = self.manager.way_ahead(PLACES_SHOWN)
+            yaws = [cmath.phase(after - place) for place, after in pairwise(places)]
+            poses = [
+                PoseStamped(header=header, pose=convert.pose(place.real, place.imag, yaw))
+                for place, yaw in zip(places, yaws + yaws[-1:], strict=False)
+            ]
+            self._path.publish(PathMessage(header=header, poses=poses))
+        if (pose := self.manager.pose) and (position := self.manager.position):
+            self._position.publish(sensor_messages.fix(Fix(*position, pose.sigma), header))
+
+    def health(self) -> Health:
+        progress, locator, pose = self.manager.progress, self.manager.locator, self.manager.pose
+        level = {Stage.STOPPED: ERROR, Stage.WAITING: WARN, Stage.PAUSED: WARN}.get(progress.state, OK)
+        troubles = [
+            self._file.problem if self._file else "",
+            "the compass disagrees with GPS, and is ignored" if locator.own.distrusts_compass else "",
+        ]
+        figures = {
+            "state": progress.state,
+            "point": progress.target + 1,
+            "metres_left": progress.metres_left,
+            "off_route": progress.off_route,
+            "missed": " ".join(str(index + 1) for index in progress.missed),
+            "source": "robot_localization" if locator.is_fused else "own estimate",
+            "sigma": pose.sigma if pose else math.inf,
+            "fix_age": locator.time - locator.own.fix_time,
+        }
+        message = "; ".join([progress.reason, *filter(None, troubles)])
+        return WARN if level == OK and any(troubles) else level, message, figures
