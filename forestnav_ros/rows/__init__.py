@@ -1,0 +1,1 @@
+"""Plantation rows: from a map of the rows to a path down every lane. Start at `planner.py`."""

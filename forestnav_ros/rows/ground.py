@@ -1,0 +1,96 @@
+"""Where the rover fits: the way down each lane, and from one lane to the next."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from forestnav_ros.rows.lanes import Lane
+from forestnav_ros.rows.lines import across, at, draw, look_up, marks, resampled, simplified, smoothed, unit
+from forestnav_ros.rows.search import OFF_LATTICE, room_along, search
+from forestnav_ros.vision.pixels import Array
+
+CROOKED = 0.04
+"""In lane widths: how far the way may leave a lane's middle, to have fewer corners."""
+TIGHT = 0.4
+"""A place with less than this share of its lane's usual room is planned round."""
+
+
+@dataclass(frozen=True)
+class Obstruction:
+    place: Array
+    narrow: bool
+    """The lane is too narrow for most of its length, and not only here."""
+
+
+class Ground:
+    def __init__(self, closed: Array, clearance: float) -> None:
+        """`closed` is True where the rover may not be, and all round its edge. `clearance` is in pixels."""
+        self.room = cv2.distanceTransform((~closed).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        self.needed = max(clearance + 0.5, 1.0)
+
+    def regions(self, plugged: list[Lane]) -> Array:
+        """A number for each pixel, shared by those that the rover can drive between without passing these lanes."""
+        fits = (self.room >= self.needed).view(np.uint8)
+        for lane in plugged:
+            middle = len(lane.line) // 2
+            half = across(unit(lane.line[middle] - lane.line[middle - 1])) * (lane.widths[middle] / 2 + 1)
+            draw(fits, [lane.line[middle] + np.outer([-1, 1], half)], (0,))
+        return cv2.connectedComponents(fits, connectivity=4)[1]
+
+    def down(self, lane: Lane) -> Array | Obstruction:
+        """Along its middle, with A* wherever that is tight."""
+        width = float(np.median(lane.widths))
+        corners = simplified(smoothed(resampled(lane.line, width / 6), 6), CROOKED * width)
+        along = np.union1d(marks(corners), np.arange(0, marks(corners)[-1], 0.7))
+        line = at(corners, along)
+        rooms = look_up(self.room, line)
+        usual, fitting = float(np.median(rooms)), np.flatnonzero(rooms >= self.needed)
+        if not len(fitting) or max(along[fitting[0]], along[-1] - along[fitting[-1]]) > width:
+            return Obstruction(line[rooms.argmin()], usual < self.needed)
+        tight = (rooms < max(self.needed + OFF_LATTICE, TIGHT * usual)).view(np.uint8)
+        searched = cv2.dilate(tight, np.ones((2 * round(width) + 1, 1), np.uint8)).ravel()[fitting[0] : fitting[-1] + 1]
+        edges = np.flatnonzero(np.diff(searched > 0, prepend=False, append=False)).reshape(-1, 2) + fitting[0]
+        parts, reached = [], -1.0
+        for first, stop in edges:
+            stretch = line[first:stop]
+            if (
+                way := self._within(stretch, np.interp(along[first:stop], marks(lane.line), lane.widths), usual)
+            ) is None:
+                return Obstruction(stretch[rooms[first:stop].argmin()], usual < self.needed)
+            parts += [corners[(reached < marks(corners)) & (marks(corners) < along[first]) & (first > fitting[0])], way]
+            reached = along[stop - 1] if stop <= fitting[-1] else np.inf
+        return np.vstack([*parts, corners[marks(corners) > reached]])
+
+    def _within(self, stretch: Array, widths: Array, wanted: float) -> Array | None:
+        """From end to end of a stretch of lane, never through a gap into the next."""
+        reach = float(np.median(widths))
+        low = np.maximum(stretch.min(axis=0) - reach, 0).astype(int)
+        high = (stretch.max(axis=0) + reach + 2).astype(int)
+        room = self.room[low[1] : high[1], low[0] : high[0]]
+        draw(inside := np.zeros(room.shape, np.uint8), [simplified(stretch, 0.5) - low], (1,), max(round(reach), 3))
+        regions = cv2.connectedComponents(inside & (room >= self.needed), connectivity=4)[1]
+        start, goal = look_up(regions, stretch[[0, -1]] - low)
+        if not start or start != goal:
+            return None
+        walled = np.minimum(
+            room, cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1] + self.needed - 0.9
+        )
+        way = search(np.pad(walled, 1), stretch[0] - low + 1, stretch[-1] - low + 1, self.needed, wanted)
+        return None if way is None else way + low - 1
+
+    def turn(self, leaving: Array, out: Array, entering: Array, into: Array, headland: float) -> Array:
+        """From one lane's end to another's in the same region. `out` and `into` both point away from their lanes."""
+        wanted = float(look_up(self.room, np.array([leaving, entering])).min())
+        enough = max(self.needed, 0.7 * wanted - OFF_LATTICE)
+        ends = []
+        for end, outward, other in ((leaving, out, entering), (entering, into, leaving)):
+            behind = max(float((other - end) @ outward), 0) if out @ into > 0.7 else 0
+            ray = end + np.outer(np.arange(0, behind + headland + 0.25, 0.5), outward)
+            clear = np.logical_and.accumulate(look_up(self.room, ray) - OFF_LATTICE >= enough)
+            ends.append(ray[max(clear.sum() - 1, 0)])
+        if room_along(self.room, np.array(ends)) >= max(self.needed, min(enough, headland / 4)):
+            return np.array(ends)
+        way = search(self.room, ends[0], ends[1], self.needed, wanted)
+        assert way is not None, "both ends are in one region"
+        return way

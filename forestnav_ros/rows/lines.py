@@ -1,0 +1,60 @@
+"""Polylines, as arrays with a row of x and y for each point."""
+
+import cv2
+import numpy as np
+
+from forestnav_ros.vision.pixels import Array
+
+
+def marks(line: Array) -> Array:
+    """How far along the line each point lies."""
+    return np.concatenate([[0.0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+
+
+def length_of(line: Array) -> float:
+    return float(marks(line)[-1])
+
+
+def at(line: Array, along: Array | list[float]) -> Array:
+    known = marks(line)
+    return np.column_stack([np.interp(along, known, axis) for axis in line.T])
+
+
+def resampled(line: Array, step: float) -> Array:
+    """Evenly, with at most `step` between points."""
+    length = length_of(line)
+    return at(line, np.linspace(0, length, int(length / step) + 2))
+
+
+def smoothed(line: Array, reach: int) -> Array:
+    """Over `reach` points to either side. The ends stay where they are."""
+    reach = min(reach, len(line) - 1)
+    weights = np.bartlett(2 * reach + 3)[1:-1]
+    padded = np.vstack([2 * line[0] - line[reach:0:-1], line, 2 * line[-1] - line[-2 : -reach - 2 : -1]])
+    return np.column_stack([np.convolve(axis, weights / weights.sum(), "valid") for axis in padded.T])
+
+
+def simplified(line: Array, tolerance: float) -> Array:
+    """Only the corners that it needs to stay within `tolerance`."""
+    corners = cv2.approxPolyDP((line - line[0]).astype(np.float32), tolerance, closed=False)
+    return np.asarray(corners[:, 0] + line[0])
+
+
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-9))
+
+
+def across(vectors: Array) -> Array:
+    """Turned by a right angle."""
+    return np.asarray(vectors[..., ::-1] * (-1, 1))
+
+
+def look_up(grid: Array, points: Array) -> Array:
+    """The value of the pixel that each point lies in, or of the nearest one."""
+    x, y = np.rint(points[..., 0]).astype(int), np.rint(points[..., 1]).astype(int)
+    return np.asarray(grid[y.clip(0, grid.shape[0] - 1), x.clip(0, grid.shape[1] - 1)])
+
+
+def draw(canvas: Array, lines: list[Array], colour: tuple[int, ...], thickness: int = 1, soft: bool = False) -> None:
+    fixed_point = [np.rint(16 * line).astype(np.int32) for line in lines]
+    cv2.polylines(canvas, fixed_point, False, colour, thickness, cv2.LINE_AA if soft else cv2.LINE_8, shift=4)

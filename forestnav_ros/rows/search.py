@@ -1,0 +1,78 @@
+"""A* over a map of the room at each pixel: its distance from the nearest pixel that cannot be driven on."""
+
+import heapq
+import math
+
+import numpy as np
+
+from forestnav_ros.rows.lines import across, look_up, resampled, unit
+from forestnav_ros.vision.pixels import Array
+
+MOVES = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
+OFF_MIDDLE, HASTE = 8.0, 1.5
+"""The extra cost of a step with no room at all, and the weight of the distance that is left."""
+OFF_LATTICE = 0.75
+"""A line that does not run from pixel to pixel needs this much more room, for the corners that it may clip."""
+Pixel = tuple[int, int]
+
+
+def room_along(room: Array, line: Array) -> float:
+    """The least room that the line is sure to have."""
+    return float(look_up(room, resampled(line, 0.7)).min()) - OFF_LATTICE
+
+
+def search(room: Array, start: Array, goal: Array, needed: float, wanted: float) -> Array | None:
+    """A way that has the `needed` room everywhere, and the `wanted` room where it can. `room` is 0 round its edge."""
+    pixels = _a_star(room, _pixel(start), _pixel(goal), needed, wanted)
+    if pixels is None:
+        return None
+    return np.vstack([start, _straightened(room, np.array(pixels, float), needed, wanted), goal])
+
+
+def _pixel(point: Array) -> Pixel:
+    return round(point[0]), round(point[1])
+
+
+def _a_star(room: Array, start: Pixel, goal: Pixel, needed: float, wanted: float) -> list[Pixel] | None:
+    """It strides on a coarser lattice where there is room to spare, so that a finer map costs little more."""
+    at = np.ascontiguousarray(room).data
+    costs, before, done = {start: 0.0}, dict[Pixel, Pixel](), set[Pixel]()
+    frontier = [(0.0, start)]
+    while frontier:
+        x, y = here = heapq.heappop(frontier)[1]
+        if here in done:
+            continue
+        done.add(here)
+        if here == goal:
+            way = [goal]
+            while way[-1] != start:
+                way.append(before[way[-1]])
+            return way[::-1]
+        spare = at[y, x] - needed - OFF_LATTICE
+        stride = 1 << int(math.log2(max(spare / 2.9, 1)))
+        steps = [(x - x % stride + dx * stride, y - y % stride + dy * stride) for dx, dy in MOVES]
+        for step in [*steps, goal] if math.dist(here, goal) < spare else steps:
+            if step in done or (there := at[step[1], step[0]]) < needed:
+                continue
+            if spare < 1 and min(at[y, step[0]], at[step[1], x]) < needed:  # No squeezing between two corners.
+                continue
+            cost = costs[here] + math.dist(here, step) * (1 + OFF_MIDDLE * max(1 - there / wanted, 0))
+            if cost < costs.get(step, math.inf):
+                costs[step], before[step] = cost, here
+                heapq.heappush(frontier, (cost + HASTE * math.dist(step, goal), step))
+    return None
+
+
+def _straightened(room: Array, way: Array, needed: float, wanted: float) -> Array:
+    """Drops each corner that it can without giving up much room."""
+    rooms, kept, spans = np.minimum(look_up(room, way), wanted), [0], [(0, len(way) - 1)]
+    while spans:
+        first, last = spans.pop()
+        aside = np.abs((way[first + 1 : last] - way[first]) @ across(unit(way[last] - way[first])))
+        enough = max(needed, 0.85 * rooms[first : last + 1].min() - 1)
+        if aside.max(initial=0) < 1e-6 or room_along(room, way[[first, last]]) >= enough:
+            kept.append(last)
+        else:
+            corner = first + 1 + int(aside.argmax())
+            spans += [(corner, last), (first, corner)]
+    return way[kept]
