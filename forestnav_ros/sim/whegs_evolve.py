@@ -1,0 +1,106 @@
+"""Evolves a back in rounds. The run folder is whole after each, and a later call goes on from it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from forestnav_ros.errors import InputError
+from forestnav_ros.files import write_whole
+from forestnav_ros.replay import report
+from forestnav_ros.replay.folder import SUMMARY, read_summary, run_folder, write_summary
+from forestnav_ros.sim.settings import TRAINING_SEEDS
+from forestnav_ros.sim.whegs_course import Ending, course_for
+from forestnav_ros.whegs.chassis import Chassis
+from forestnav_ros.whegs.climbers import Climber, Trial, climb, newcomer, survivors
+from forestnav_ros.whegs.controller import FILE, Controller, Genes
+from forestnav_ros.workers import in_parallel
+
+COMMAND = "whegs evolve"
+HEIGHTS = 0.17, 0.58
+"""Of the steps, as shares of the wheelbase."""
+PARTIAL_CREDIT, COST_PER_RADIAN = 0.4, 0.005
+JUDGING, FINAL = 2, 6
+"""A round's climbers are ranked on this many times their trials, and the last round's once more on this many."""
+
+
+class Plan(BaseModel, frozen=True):
+    chassis: Chassis
+    seed: int
+    climbers: int
+    mutations: int
+    trials: int
+
+
+class State(BaseModel):
+    plan: Plan
+    population: list[Climber] = []
+    fitness: list[list[float]] = []
+    """Of each climber after each round."""
+
+
+def evolve(plan: Plan, rounds: int, out: Path, jobs: int | None, tell: Callable[[str], object]) -> Climber:
+    state = _resume(plan, out)
+    _save(state, out)
+    for number in range(len(state.fitness), rounds):
+        starts = list(enumerate(survivors(state.population) or [None] * plan.climbers))
+        state.population = list(in_parallel(partial(_round, plan, number), starts, f"round {number + 1}", jobs))
+        state.fitness.append([climber.fitness for climber in state.population])
+        _save(state, out)
+        tell(f"round {number + 1} of {rounds}: the best fitness is {max(state.fitness[-1]):.2f}")
+    final = partial(_judge, plan, FINAL * plan.trials, (plan.seed, len(state.fitness), 0))
+    finalists = in_parallel(final, [climber.genes for climber in state.population], "finalists", jobs)
+    _save(state, out, champion := max(finalists, key=lambda climber: climber.fitness))
+    return champion
+
+
+def _round(plan: Plan, number: int, start: tuple[int, Genes | None]) -> Climber:
+    """Its chances come from the seed, the round and its place alone, whichever process runs it."""
+    place, genes = start
+    rng = np.random.default_rng((plan.seed, number, 2 + place))
+    trials = _trials(plan.chassis, plan.trials, rng)
+    genes = climb(genes, trials, plan.mutations, rng) if genes else newcomer(trials, 1 + plan.mutations, rng)
+    return _judge(plan, JUDGING * plan.trials, (plan.seed, number, 1), genes)
+
+
+def _judge(plan: Plan, count: int, seed: tuple[int, ...], genes: Genes) -> Climber:
+    trials = _trials(plan.chassis, count, np.random.default_rng(seed))
+    return Climber(genes, round(fmean(trial(genes) for trial in trials), 4))
+
+
+def _trials(chassis: Chassis, count: int, rng: np.random.Generator) -> list[Trial]:
+    """Steps spread over all the heights, in any order."""
+    shares = np.interp(rng.permutation(count) + rng.random(count), (0, count), HEIGHTS)
+    heights, seeds = shares * (chassis.front_length + chassis.rear_length), rng.integers(TRAINING_SEEDS, size=count)
+    return [partial(_score, chassis, float(h), TRAINING_SEEDS + int(s)) for h, s in zip(heights, seeds, strict=True)]
+
+
+def _score(chassis: Chassis, height: float, seed: int, genes: Genes) -> float:
+    attempt = course_for(chassis).attempt(genes, height, seed, hasty=True)
+    credit = 1.0 if attempt.ending is Ending.CLEARED else PARTIAL_CREDIT * attempt.progress
+    return credit - COST_PER_RADIAN * attempt.travel
+
+
+def _resume(plan: Plan, out: Path) -> State:
+    if (summary := read_summary(out)).get("command") != COMMAND:
+        return State(plan=plan)
+    try:
+        state = State.model_validate(summary)
+    except ValidationError:
+        raise InputError(f"{out / SUMMARY} is damaged, or from another version; choose another --out") from None
+    theirs, ours = ({**dict(one.chassis), **one.model_dump(exclude={"chassis"})} for one in (state.plan, plan))
+    if state.fitness and (other := [f"{name} {theirs[name]}" for name in ours if ours[name] != theirs[name]]):
+        raise InputError(f"{out} holds an evolution with {', '.join(other)}; give the same, or another --out")
+    return state.model_copy(update={"plan": plan})
+
+
+def _save(state: State, out: Path, champion: Climber | None = None) -> None:
+    with run_folder(out, COMMAND, (FILE, report.NAME)) as draft:
+        if champion:
+            controller = Controller(chassis=state.plan.chassis, genes=champion.genes)
+            write_whole(draft / FILE, controller.model_dump_json(indent=2) + "\n")
+        write_summary(draft, COMMAND, state.model_dump() | {"champion_fitness": champion and champion.fitness})
+        report.write_page(draft, "whegs_evolve.html", title="Evolving a back", champion=champion, **dict(state))
