@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from forestnav_ros.contour.navigator import Advice
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.pilot import Pilot
-from forestnav_ros.pilot.readings import Decision, RoadLines, TerrainCost
+from forestnav_ros.pilot.readings import Decision, Hazards, RoadLines, TerrainCost
 from forestnav_ros.road.extractor import Road
 from forestnav_ros.road.ground import see_ground
 from forestnav_ros.robot import Robot
@@ -15,10 +16,10 @@ from forestnav_ros.route.route import Route
 from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.felt import Felt
-from forestnav_ros.terrain.sight.shape import Depth
 from forestnav_ros.terrain.sight.sight import Seen
 from forestnav_ros.vision.body import Body, Imu, Transform
 from forestnav_ros.vision.camera import Lens
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.health import CameraHealth
 from forestnav_ros.vision.pixels import Picture, size_of
 
@@ -30,6 +31,8 @@ class Result:
     decision: Decision
     terrain: Seen | None = None
     """Of the last frame that terrain by sight looked at, which may be a little before this one."""
+    contour: Advice | None = None
+    """Of the last depth image."""
 
 
 class Stack:
@@ -50,10 +53,17 @@ class Stack:
         self.felt: Felt | None = None
         self.sight = parameters.terrain_sight.load(robot)
         self._terrain: Seen | None = None
+        self.contour = parameters.contour.load(robot)
+        self._advice: Advice | None = None
+        self._frame_id = ""
         self._health, self._lap = CameraHealth(), lap
 
     def feed(self, reading: object, now: float) -> None:
         """Any reading but a frame."""
+        if isinstance(reading, Depth):
+            return self._see_depth(reading, now)
+        if self.contour:
+            self.contour.feed(reading, now)
         if felt := self.feel.feed(reading, now):
             self.felt = felt
         if self.sight:
@@ -63,16 +73,26 @@ class Stack:
             self.body.feed(reading, now)
         if self.manager:
             self.manager.feed(reading, now)
-        if not isinstance(reading, Lens | Fix | FusedFix | FusedHeading | WheelJoints | Depth):
+        if not isinstance(reading, Lens | Fix | FusedFix | FusedHeading | WheelJoints):
             self.pilot.feed(reading, now)
+
+    def _see_depth(self, depth: Depth, stamp: float) -> None:
+        if self.sight and (depth.lens is None or depth.frame_id == self._frame_id):  # It needs the colour frame's view.
+            self.sight.feed(depth, stamp)
+        if self.contour:
+            self._advice = self.contour.look(depth, stamp)
+            self.pilot.feed(Hazards(self._advice.patch), stamp)
+            self._lap("contour")
 
     def guide(self, now: float) -> None:
         """Gives the pilot the route's goal, if there is one."""
         if self.manager and (goal := self.manager.goal(now)):
             self.pilot.feed(goal, now)
+            if self.contour:
+                self.contour.feed(goal, now)
 
     def step(self, picture: Picture, stamp: float, frame_id: str = "") -> Result:
-        steering = self.classify(picture)
+        self._frame_id, steering = frame_id, self.classify(picture)
         self.pilot.feed(self._health.check(picture, stamp) or steering, stamp)
         self._lap("steering")
 
@@ -95,4 +115,4 @@ class Stack:
             self._lap("terrain by sight")
         else:
             self._terrain = None
-        return Result(steering, road, decision, self._terrain)
+        return Result(steering, road, decision, self._terrain, self._advice)

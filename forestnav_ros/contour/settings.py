@@ -1,5 +1,8 @@
 """The parameters of contour navigation."""
 
+from forestnav_ros.contour.agent import load_agent
+from forestnav_ros.contour.navigator import Navigator
+from forestnav_ros.robot import Robot
 from forestnav_ros.settings import Settings, number, option
 
 
@@ -9,3 +12,7 @@ class ContourSettings(Settings):
     cell: float = number(
         0.5, "m", 0.2, 5, "The side of each of the agent's 5×5 cells: a little over the rover's length."
     )
+
+    def load(self, robot: Robot) -> Navigator | None:
+        """None if it is not enabled."""
+        return Navigator(robot, load_agent(self.agent), self.cell) if self.enabled else None

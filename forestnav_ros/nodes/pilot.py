@@ -21,12 +21,14 @@ from forestnav_ros.pilot.readings import (
     Decision,
     EmergencyStop,
     Goal,
+    Hazards,
     Joystick,
     SpeedLimit,
     State,
     TerrainCost,
 )
 from forestnav_ros.pilot.settings import PilotSettings
+from forestnav_ros.road.ground import Patch
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.topics import Topic
 
@@ -50,7 +52,8 @@ class PilotNode(ForestnavNode):
         self._hear(topics.IMU, messages.read_imu)
         self._hear(topics.GOAL, self._read_goal)
         self._hear(topics.SPEED_LIMIT, lambda limit: SpeedLimit(limit.speed_limit, limit.percentage))
-        self.subscribe(topics.TERRAIN_COST, self._on_cost)
+        self._lay(topics.TERRAIN_COST, TerrainCost)
+        self._lay(topics.HAZARD, Hazards)
         self._hear(topics.JOY, lambda joy: Joystick(tuple(joy.axes), tuple(joy.buttons)))
         if settings.nav2:
             self._hear(topics.NAV2_VEL, lambda twist: Command(twist.linear.x, twist.angular.z))
@@ -78,14 +81,17 @@ class PilotNode(ForestnavNode):
     def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
         self.subscribe(topic, lambda message: self._pilot.feed(read(message), self.now()))
 
+    def _lay(self, topic: Topic, kind: Callable[[Patch], object]) -> None:
+        def on_grid(message: Any) -> None:
+            self._pilot.feed(kind(convert.read_grid(message)), self.now(), messages.stamp_of(message))
+
+        self.subscribe(topic, on_grid)
+
     def _read_goal(self, message: Any) -> Goal:
         if messages.frame_of(message) not in ("", self.robot.frames.base):
             self.get_logger().error(f"a goal must be in {self.robot.frames.base}", throttle_duration_sec=5)
             return Goal(math.nan, math.nan)
         return messages.read_goal(message)
-
-    def _on_cost(self, message: Any) -> None:
-        self._pilot.feed(TerrainCost(convert.read_grid(message)), self.now(), messages.stamp_of(message))
 
     def _on_transforms(self, message: Any) -> None:
         for transform in messages.read_transforms(message):

@@ -41,8 +41,8 @@ class GroundGrid:
         self.clear()
 
     def clear(self, resolution: float = 1.0) -> None:
-        self.window = Window(4, resolution)
-        self._evidence, self._seen, self._cost, self._faced = self.window.layers
+        self.window = Window(5, resolution)
+        self._evidence, self._seen, self._cost, self._faced, self._hazard = self.window.layers
 
     def add(self, patch: Patch, pose: Odometry) -> None:
         """`pose` is where the rover was when it saw `patch`."""
@@ -65,9 +65,16 @@ class GroundGrid:
             known = (new := self.window.laid(patch, pose)) >= 0
             self._cost[known] += (NEW_COST * (np.minimum(new[known], BLOCKED) - self._cost[known])).astype(np.int8)
 
+    def add_hazards(self, patch: Patch, pose: Odometry) -> None:
+        """Only depth clears what depth has marked: to the colour camera, a ditch looks like any other ground."""
+        if patch.cells.size:
+            known = (new := self.window.laid(patch, pose)) >= 0
+            self._hazard[known] = np.minimum(new[known], BLOCKED)
+
     def as_patch(self) -> Patch:
         """In the odometry's frame. Free ground has its cost, up to 99."""
-        free = np.where(self._seen | self._cost, np.minimum(self._cost, BLOCKED - 1), UNKNOWN)
+        cost = self._costs()
+        free = np.where(self._seen | cost, np.minimum(cost, BLOCKED - 1), UNKNOWN)
         return self.window.patch(np.where(self._blocked(), BLOCKED, free))
 
     def obstacles(self, pose: Odometry) -> tuple[Array, Array]:
@@ -88,10 +95,14 @@ class GroundGrid:
 
     def costly(self, pose: Odometry) -> Array:
         """Rows of x and y in the base frame, and the roughness there."""
-        chosen = self._cost > ORDINARY
-        return np.column_stack([self.window.in_base(chosen, pose), roughness(self._cost[chosen])])
+        chosen = (cost := self._costs()) > ORDINARY
+        return np.column_stack([self.window.in_base(chosen, pose), roughness(cost[chosen])])
+
+    def _costs(self) -> Array:
+        return np.asarray(np.maximum(self._cost, self._hazard * (self._hazard < BLOCKED)))
 
     def _blocked(self) -> Array:
         """Not a lone cell that was blocked in passing, as grass is."""
         around = cv2.boxFilter(np.maximum(self._evidence, 0).view(np.uint8), -1, (3, 3), normalize=False)
-        return np.asarray((self._evidence == MOST) | ((self._evidence > 0) & (around > MOST + 1)))
+        in_sight = (self._evidence == MOST) | ((self._evidence > 0) & (around > MOST + 1))
+        return np.asarray(in_sight | (self._hazard == BLOCKED))

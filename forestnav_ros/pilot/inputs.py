@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from forestnav_ros.pilot.readings import Command, Goal, Joystick, Odometry, RoadLines, SpeedLimit
+from forestnav_ros.pilot.readings import Command, Goal, Hazards, Joystick, Odometry, RoadLines, SpeedLimit
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.road.ground import Patch
 from forestnav_ros.steering.classifier import Steering
@@ -54,10 +54,15 @@ def is_placed(patch: Patch) -> bool:
 
 class Inputs:
     def __init__(self, settings: PilotSettings) -> None:
-        self._corridor, self._needs_goal = settings.corridor, settings.needs_goal
+        self._corridor, self._needs_goal, self._needs_depth = (
+            settings.corridor,
+            settings.needs_goal,
+            settings.needs_depth,
+        )
         self.steering: Slot[Steering | Blindness] = Slot("steering", settings.timeout)
         self.road: Slot[RoadLines] = Slot("the road centre", settings.timeout)
         self.ground: Slot[Patch] = Slot("free ground", settings.timeout)
+        self.hazards: Slot[Hazards] = Slot("depth", settings.timeout)
         self.odometry: Slot[Odometry] = Slot("odometry", settings.timeout)
         self.imu: Slot[Imu] = Slot("the IMU", settings.timeout)
         self.joystick: Slot[Joystick] = Slot("the joystick", settings.timeout)
@@ -78,6 +83,8 @@ class Inputs:
                 slot, valid = self.road, all(len(line) and np.isfinite(line).all() for line in lines)
             case Patch():
                 slot, valid = self.ground, is_placed(reading)
+            case Hazards(patch):
+                slot, valid = self.hazards, is_placed(patch)
             case Odometry(x, y, yaw):
                 slot, valid = self.odometry, finite(x, y, yaw)
             case Imu():
@@ -110,13 +117,17 @@ class Inputs:
         for slot in self._sight:
             if slot.time is None:
                 return f"{slot.name} has not been heard"
-        for slot in (*self._sight, self.odometry, self.imu, self.joystick, self.goal, self.speed_limit):
+        for slot in (*self._sight, self.hazards, self.odometry, self.imu, self.joystick, self.goal, self.speed_limit):
             if problem := slot.problem(now):
                 return problem
         if not self.command.is_stale(now) and (problem := self.command.problem(now)):  # An idle Nav2 is silent.
             return problem
         if isinstance(self.steering.value, Blindness):
             return self.steering.value.value
+        if self._needs_depth and not self.hazards.value:
+            return "there is no depth yet: see the contour node's diagnostics"
+        if self.hazards.value and not self.hazards.value.patch.cells.size:
+            return "the depth camera faces no near ground: check its mount, and contour.cell"
         if self._needs_goal and not self.goal.value:
             return "there is no goal yet: see the waypoint manager's diagnostics"
         if self.goal.value and 2 * self.goal.value.uncertainty > self._corridor:

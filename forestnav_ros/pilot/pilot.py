@@ -13,7 +13,16 @@ from forestnav_ros.pilot.escort import Escort
 from forestnav_ros.pilot.grid import GroundGrid
 from forestnav_ros.pilot.inputs import Inputs, is_placed
 from forestnav_ros.pilot.pushing import Pushing
-from forestnav_ros.pilot.readings import Decision, EmergencyStop, Joystick, Odometry, RoadLines, State, TerrainCost
+from forestnav_ros.pilot.readings import (
+    Decision,
+    EmergencyStop,
+    Hazards,
+    Joystick,
+    Odometry,
+    RoadLines,
+    State,
+    TerrainCost,
+)
 from forestnav_ros.pilot.safety import EMERGENCY_STOP, Safety
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
@@ -43,6 +52,9 @@ class Pilot:
         self._belief, self._escort = Belief(settings.smoothing), Escort(robot, settings, self._turns)
         self._deadman, self._buttons = False, Joystick((), (1,) * 64)
         self._costs = deque[tuple[float, Patch, Odometry]](maxlen=2)
+        self._hazards = deque[tuple[float, Patch, Odometry | None]](maxlen=64)
+        self._refused = NOWHERE
+        """Without odometry there is no grid, and these are the newest hazards."""
         self._frame_stamp: float | None = None
         self._last, self._last_time = Decision(State.DISARMED, Action.STOP, ""), -math.inf
 
@@ -62,6 +74,8 @@ class Pilot:
                     self._belief.add(reading, time)
                 case Patch():
                     self._remember(reading, time)
+                case Hazards(patch):
+                    self._queue_hazards(patch, time)
                 case Odometry():
                     self._move(reading, time)
                 case Imu():
@@ -82,7 +96,7 @@ class Pilot:
         self._safety.disarm()
 
     def decide(self, now: float) -> Decision:
-        self._take_costs()
+        self._take_earlier()
         manual = self._deadman and self._robot.platform == "driven"
         hold = self.inputs.joystick.problem(now) if manual else self._hold(now)
         self._safety.watch_hold(hold, now)
@@ -164,7 +178,7 @@ class Pilot:
         return Surroundings(
             belief=self._belief,
             lines=road.lines,
-            obstacles=obstacles,
+            obstacles=np.vstack([obstacles, self._refused]),
             hidden=hidden,
             unfaced=self.grid.unfaced(pose) if pose else NOWHERE,
             costly=self.grid.costly(pose) if pose else np.zeros((0, 3)),
@@ -191,16 +205,27 @@ class Pilot:
         if self.inputs.odometry.value:
             self.grid.add(patch, self._track.pose_at(stamp))
 
-    def _take_costs(self) -> None:
-        """Of earlier frames. The newest frame's own may not have come yet, so it never counts."""
+    def _queue_hazards(self, patch: Patch, stamp: float) -> None:
+        if self._hazards and stamp < self._hazards[-1][0]:  # The clock has jumped back.
+            self._hazards.clear()
+        self._hazards.append((stamp, patch, self.inputs.odometry.value and self._track.pose_at(stamp)))
+
+    def _take_earlier(self) -> None:
+        """The costs and hazards of earlier frames. The newest frame's own may not have come yet, so it never counts."""
         stamp = self.inputs.frame_stamp
         while self._costs and stamp is not None and self._costs[0][0] < stamp:
             self.grid.add_cost(*self._costs.popleft()[1:])
+        while self._hazards and stamp is not None and self._hazards[0][0] < stamp:
+            _, patch, pose = self._hazards.popleft()
+            self._refused = NOWHERE if pose else patch.centres(patch.cells == BLOCKED)
+            if pose:
+                self.grid.add_hazards(patch, pose)
 
     def _move(self, pose: Odometry, now: float) -> None:
         if self._track.jumps_to(pose):
             self._track = Track()
             self._costs.clear()
+            self._hazards.clear()
             self.grid.clear()
         self._track.add(pose, now)
 

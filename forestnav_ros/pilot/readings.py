@@ -25,6 +25,12 @@ class TerrainCost:
 
 
 @dataclass(frozen=True)
+class Hazards:
+    patch: Patch
+    """From depth, in the base frame: 100 where the contour agent refuses to go, and else a cost, or unknown."""
+
+
+@dataclass(frozen=True)
 class Odometry:
     x: float
     y: float

@@ -10,6 +10,7 @@ from typing import Any
 from forestnav_ros import messages, topics
 from forestnav_ros.errors import FrameError, InputError
 from forestnav_ros.replay.bag import Bag, Message, Topic
+from forestnav_ros.replay.bag_depth import BagDepth, namespace, stereo_pairs
 from forestnav_ros.replay.recording import Choices, Event, Frame, Recording
 from forestnav_ros.settings import unknown
 from forestnav_ros.vision.decode import decode_image, is_depth
@@ -29,7 +30,8 @@ class BagRecording(Recording):
         except BaseException:
             self.close()
             raise
-        unplayed = {"wheels": True, "decisions": not choices.decisions, "camera": not choices.frames}
+        unplayed = {"wheels": True, "decisions": not choices.decisions, "camera": not choices.frames, "depth": True}
+        self._plays_depth = choices.depth and "depth" in self.sources
         self._roles = {topic: role for role, topic in self.sources.items() if not unplayed.get(role)}
         self._clock = self.sources.get("camera" if "camera" in self._roles.values() else "imu", "")
 
@@ -68,11 +70,15 @@ class BagRecording(Recording):
         for message in islice(self.bag.messages([self.sources.get("transforms", "")]), EARLY_TRANSFORMS):
             yield from ((start, transform) for transform in messages.read_transforms(message.data))
         last_stamp = None
-        for topic, log_time, data in self.bag.messages(self._roles):
+        source = self.sources.get("depth", "")
+        depth = BagDepth(self.bag, self._infos, source, self._pairs.get(source)) if self._plays_depth else None
+        for topic, log_time, data in self.bag.messages({*self._roles, *(depth.topics if depth else ())}):
             time = log_time + offset
             if topic == self._clock and (stamp := messages.stamp_of(data)) not in (0, last_stamp):
                 time, offset, last_stamp = stamp, stamp - log_time, stamp
-            match self._roles[topic]:
+            if depth and topic in depth.topics:
+                yield from depth.read(topic, data, time)
+            match self._roles.get(topic):
                 case "camera":
                     yield time, _frame(data)
                 case "calibration" if lens := messages.read_lens(data):
@@ -105,6 +111,7 @@ class BagRecording(Recording):
         }
         self._choose("gps", fixes, choices.gps_topic, "--gps-topic")
         self._choose_decisions()
+        self._choose_depth(choices.depth_topic)
         if camera := self.sources.get("camera"):
             self.frame_count = self.bag.topics[camera].count
             self._choose_beside(camera)
@@ -138,6 +145,19 @@ class BagRecording(Recording):
         if joints:
             self.sources["joints"] = max(joints, key=lambda topic: topic.count).name
 
+    def _choose_depth(self, chosen: str | None) -> None:
+        """A depth camera beats a stereo pair, which goes by its left topic. One that looks back must be asked for."""
+        firsts = {topic.name: first.data for topic in self._of_type(*IMAGE_TYPES) if (first := self._first(topic.name))}
+        infos = (self._first(topic.name) for topic in self._of_type("sensor_msgs/msg/CameraInfo"))
+        self._infos = {namespace(info.topic): info.data for info in infos if info}
+        self._pairs = stereo_pairs([name for name, image in firsts.items() if not is_depth(image)], self._infos)
+        ranks = {
+            name: (is_depth(image), "front" in name, "aligned" in name, self.bag.topics[name].count)
+            for name, image in firsts.items()
+            if (is_depth(image) or name in self._pairs) and (chosen or not re.search(NOT_THE_VIEW_AHEAD, name))
+        }
+        self._choose("depth", ranks, chosen, "--depth-topic")
+
     def _choose_decisions(self) -> None:
         """Among several rovers', those of the one whose camera it is."""
         arrays, ours = self._of_type("diagnostic_msgs/msg/DiagnosticArray"), topics.DECISION.name
@@ -151,18 +171,18 @@ class BagRecording(Recording):
         calibrations = [
             topic.name
             for topic in self._of_type("sensor_msgs/msg/CameraInfo")
-            if camera.startswith(_namespace(topic.name))
+            if camera.startswith(namespace(topic.name))
             and (info := self._first(topic.name))
             and messages.read_lens(info.data)
             and (
-                _namespace(topic.name) == _namespace(camera.removesuffix("/compressed"))
+                namespace(topic.name) == namespace(camera)
                 or (first and messages.frame_of(info.data) == messages.frame_of(first.data))
             )
         ]
         static = [t.name for t in self._of_type("tf2_msgs/msg/TFMessage") if t.name.endswith("tf_static")]
         for role, names in (("calibration", calibrations), ("transforms", static)):
             if names:
-                self.sources[role] = max(names, key=lambda name: (camera.startswith(_namespace(name)), len(name)))
+                self.sources[role] = max(names, key=lambda name: (camera.startswith(namespace(name)), len(name)))
 
     def _camera_rank(self, topic: Topic) -> tuple[bool, bool, bool, int] | None:
         """By its name's hints, then colour over grey, then more frames over fewer. Depth is no camera."""
@@ -178,10 +198,6 @@ class BagRecording(Recording):
 
     def _first(self, topic: str) -> Message | None:
         return next(self.bag.messages([topic]), None)
-
-
-def _namespace(topic: str) -> str:
-    return topic[: topic.rfind("/") + 1]
 
 
 def _frame(image: Any) -> Frame | FrameError:

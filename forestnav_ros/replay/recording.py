@@ -43,6 +43,9 @@ class Choices:
     """Whether the events include the pilot's recorded decisions, which are no input of the stack."""
     frames: bool = True
     """Without them, as in a bag with no camera, the IMU's stamps are the clock."""
+    depth_topic: str | None = None
+    depth: bool = False
+    """Whether the events include depth images."""
 
 
 @dataclass
@@ -50,7 +53,7 @@ class Recording(ABC):
     path: Path
     frame_count: int | None = None
     sources: dict[str, str] = field(default_factory=dict)
-    """What feeds each role: camera, calibration, transforms, odometry, imu, gps, wheels, joints and decisions."""
+    """What feeds each role: camera, depth, calibration, transforms, odometry, imu, gps, wheels, joints, decisions."""
     notes: list[str] = field(default_factory=list)
 
     @abstractmethod
@@ -85,5 +88,6 @@ class Recording(ABC):
             part("tilt", ["imu"], "no sensor_msgs/Imu, so the rover is taken to be level"),
             part("lens calibration", ["calibration"], "no calibrated CameraInfo, so the profile's view is used"),
             part("static transforms", ["transforms"], "no /tf_static, so the profile's mounts are used"),
+            *([part("contour navigation", ["depth"], "")] if "depth" in self.sources else []),
             *([Part("terrain by feel", True, "from " + ", ".join(felt_by))] if "imu" in self.sources else []),
         ]

@@ -1,5 +1,6 @@
 """Runs the stack over recordings, and writes a run folder for each."""
 
+import math
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -26,9 +27,10 @@ from forestnav_ros.replay.trial import Trial, conditions_of, robot_of
 from forestnav_ros.replay.wheel_motion import read_motion
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.route import Route
-from forestnav_ros.stack import Stack
+from forestnav_ros.stack import Result, Stack
 from forestnav_ros.tables import Table
 from forestnav_ros.terrain.feel.window import NEEDS
+from forestnav_ros.vision.depth import Depth
 
 FRAMES = "frames.csv"
 NOT_REPLAYED = {"camera", "encoders", "recorder", "indicator", "simulator"}
@@ -49,7 +51,7 @@ class Setup:
 def replay(path: Path, out: Path, setup: Setup) -> Summary:
     """Returns the summary."""
     setup = replace(setup, parameters=setup.parameters.changed({"pilot.preview": True}))
-    choices, needs_camera = replace(setup.choices, decisions=True), setup.route or setup.compare
+    choices, needs_camera = replace(setup.choices, decisions=True, depth=True), setup.route or setup.compare
     with (
         closing(open_with_camera(path, choices, or_imu=not needs_camera)) as recording,
         run_folder(out, "replay", [FRAMES, terrain_log.NAME, report.NAME]) as draft,
@@ -82,7 +84,8 @@ def _replay_stack(recording: Recording, draft: Path, setup: Setup, robot: Robot,
             trial.replayed(stamp, result.decision)
             moment = Moment(tally.frames - 1, tally.elapsed, frame, result, driver.judge(stamp, frame.picture, result))
             row = frame_row(frame.file, result.steering, result.road)
-            table.add({"time": f"{stamp:.6f}", **row, **decision_row(result.decision), **moment.beside})
+            decided = decision_row(result.decision) | (_contour_row(result) if "depth" in recording.sources else {})
+            table.add({"time": f"{stamp:.6f}", **row, **decided, **moment.beside})
             highlights.add(moment)
             watch.lap("report")
     if not tally.frames:
@@ -104,6 +107,11 @@ def _replay_stack(recording: Recording, draft: Path, setup: Setup, robot: Robot,
     summary = write_summary(draft, "replay", figures)
     report.write_run(draft, summary, highlights)
     return summary
+
+
+def _contour_row(result: Result) -> dict[str, object]:
+    bearing = result.contour.bearing if result.contour else None
+    return {"contour_deg": None if bearing is None else round(math.degrees(bearing))}
 
 
 def _replay_feel(recording: Recording, draft: Path, setup: Setup, robot: Robot) -> Summary:
@@ -145,6 +153,8 @@ def _frames(
             if stack.pilot.inputs.problem(time):  # Live, the pilot's watchdog would have met this gap.
                 trial.replayed(time, stack.pilot.decide(time))
             yield time, reading
+        elif isinstance(reading, Depth):
+            stack.feed(reading, time)
         else:
             trial.feed(reading, time)
             if not isinstance(reading, Decision):

@@ -29,6 +29,11 @@ class Mark(BaseModel):
     note: str = ""
 
 
+class Area(BaseModel):
+    kind: Literal["steep", "water"]
+    points: Points
+
+
 class Map(BaseModel):
     """x is to the right and y is up. Points may be given as arrays. Later lines and marks lie on top."""
 
@@ -36,6 +41,8 @@ class Map(BaseModel):
     marks: list[Mark] = []
     trunks: list[tuple[float, float, float]] = []
     """x, y and radius. They do not widen the view."""
+    areas: list[Area] = []
+    """Nor do they."""
     origin: tuple[float, float] | None = None
     """Latitude and longitude."""
     north_up: bool = True
@@ -84,11 +91,14 @@ def draw_map(content: Map) -> dict[str, Any]:
         "numbered": not dense and len(waypoints) <= MOST_NUMBERED,
         "marks": [(mark, *view.at(mark.x, mark.y)) for mark in marks],
         "kinds": list(dict.fromkeys(mark.kind for mark in marks)),
+        "areas": [
+            (area.kind, _polyline(area, view)) for area in content.areas if any(view.shows(*p) for p in area.points)
+        ],
         "trunks": trunks[:MOST_TRUNKS],
         "scale": view.scale_bar(),
         "north_up": content.north_up,
     }
 
 
-def _polyline(line: Line, view: _View) -> str:
+def _polyline(line: Line | Area, view: _View) -> str:
     return " ".join("{:g},{:g}".format(*view.at(x, y)) for x, y in thinned(np.array(line.points)).tolist())

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from forestnav_ros.bounds import clamp
+from forestnav_ros.labelling.classes import Label
 from forestnav_ros.robot import CameraMount
 from forestnav_ros.sim.look import Light, Look
 from forestnav_ros.sim.renderer import Renderer
@@ -19,6 +20,8 @@ STILL = 1.5e-3
 """A camera that has moved less than this, in metres or radians, is not drawn again."""
 DEPTH_RANGE, DEPTH_NOISE = (0.15, 8.0), 0.004
 """The noise is in metres at one metre, and grows with the square of the distance."""
+FROM_WATER = 0.05
+"""The share of the pixels on water that give a reading. The rest mirror the light away."""
 
 
 class SimCamera:
@@ -31,7 +34,7 @@ class SimCamera:
         self._offset = np.array([mount.forward, mount.left, mount.height])
         self._mount = from_degrees(mount.roll_deg, mount.pitch_deg, mount.yaw_deg) @ FROM_OPTICAL
         self._rng, self._depth_rng = rng.spawn(2)
-        self._row = 0
+        self._row, self._has_water = 0, world.land.hazardous
         self._exposure: float | None = None
         self.relight(look.light)
 
@@ -68,6 +71,9 @@ class SimCamera:
         """Of the last frame, in metres. NaN where there is no reading."""
         true = self._renderer.depth()
         true[(true < DEPTH_RANGE[0]) | (true > DEPTH_RANGE[1])] = np.nan
+        if self._has_water:
+            wet = self._renderer.labels() == Label.PUDDLE
+            true[wet] = np.where(self._depth_rng.random(np.count_nonzero(wet)) < FROM_WATER, true[wet], np.nan)
         return np.asarray(true + DEPTH_NOISE * true**2 * self._depth_rng.standard_normal(true.shape, np.float32))
 
     def labels(self, position: Array, rotation: Array) -> Array:

@@ -1,5 +1,5 @@
-// One source for every program. The renderer defines VERTEX or FRAGMENT, and one of GROUND, SOLID, CUT_OUT and
-// BACKDROP, and with GROUND perhaps PATCHES. A pixel's fourth channel is its label.
+// One source for every program. The renderer defines VERTEX or FRAGMENT, and one of GROUND, WATER, SOLID, CUT_OUT
+// and BACKDROP, and with GROUND perhaps PATCHES. A pixel's fourth channel is its label.
 
 uniform mat4 view;
 uniform mat3 to_world;
@@ -52,6 +52,12 @@ void main() {
     float rise = (at.z - dot(slope, at.xy)) / length(at.xy);
     vec3 colour = textureLod(backdrop, vec2(atan(at.y, at.x) / 1.5708, 1 - rise / 0.59), 1).rgb;
     pixel = vec4(exposure * colour * (sky + 0.15 * sun), HIGH_VEGETATION / 255.0);
+#elif defined(WATER)
+    // It mirrors the far forest, the more so the flatter it is seen.
+    vec3 ray = normalize(at - eye) + 0.06 * (textureLod(noise, uv / 1.5, 0).gba - 0.5);
+    vec3 mirrored = textureLod(backdrop, vec2(atan(ray.y, ray.x) / 1.5708, 1 + ray.z / 0.59), 2).rgb * (sky + 0.15 * sun);
+    vec3 murk = lit(vec3(0.2, 0.19, 0.13), 1.0, 1.0);
+    pixel = vec4(mix(murk, exposure * mirrored, 0.1 + 0.9 * pow(1 - abs(ray.z), 4)), surface_and_label.y / 255);
 #elif defined(GROUND)
     vec4 here = textureLod(map, (uv - corner) / land_size, 0);
     vec3 grain = textureLod(noise, uv / 2.3, 0).gba - 0.5;

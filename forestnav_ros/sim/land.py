@@ -43,10 +43,17 @@ class Land:
     """At every `MAP_CELL`: the distance to the nearest trail's edge, negative on it."""
     patches: Array | None = None
     """At every `MAP_CELL`: over 0.5 on stones, and under -0.5 in mud."""
+    ponds: Array | None = None
+    """Rows of x, y, radius and the water's level. Only hazardous land has any."""
 
     @property
     def size(self) -> Array:
         return np.asarray((np.array(self.heights.shape[::-1]) - 1) * GRID)
+
+    @property
+    def hazardous(self) -> bool:
+        """Then the rover carries a depth camera, and the land can end a run."""
+        return self.ponds is not None
 
     def height(self, points: Array) -> Array:
         cells = np.clip((points - self.corner) / GRID, 0, np.array(self.heights.shape[::-1]) - 1.000001)
@@ -55,6 +62,13 @@ class Land:
         return np.asarray(
             (h[y, x] * (1 - u) + h[y, x + 1] * u) * (1 - v) + (h[y + 1, x] * (1 - u) + h[y + 1, x + 1] * u) * v
         )
+
+    def water(self, points: Array) -> Array:
+        """The level of the pond that each lies in or beside, or far below the ground."""
+        levels = np.full(points.shape[:-1], -np.inf)
+        for x, y, radius, level in () if self.ponds is None else self.ponds:
+            levels[(points[..., 0] - x) ** 2 + (points[..., 1] - y) ** 2 < radius**2] = level
+        return levels
 
     def cells(self, points: Array) -> tuple[Array, Array]:
         """Their rows and columns in a map."""

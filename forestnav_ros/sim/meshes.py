@@ -47,6 +47,15 @@ def ground(land: Land, corner: Array, side: float) -> Array:
     return _sheets(places, np.stack([-dx, -dy, np.ones_like(dx)], axis=-1), places[..., :2], 0, 1, Label.GRASS)
 
 
+def water(ponds: Array) -> Array:
+    """A level disc for each. The shore hides its edge."""
+    spokes = np.array([0, 1])[:, None, None] * direction(np.linspace(0, math.tau, 25))
+    places = np.empty((len(ponds), *spokes.shape[:2], 3))
+    x_and_y, radii, places[..., 2:] = np.split(ponds[:, None, None], [2, 3], axis=-1)
+    places[..., :2] = x_and_y + radii * spokes
+    return _sheets(places, UP, places[..., :2], 0, 1, Label.PUDDLE)
+
+
 def _tube(rng: Rng, spine: Array, radii: Array, surface: Surface, label: Label, shade: Array | float = 1.0) -> Array:
     """Round a nearly straight spine, and a little uneven."""
     axis = (spine[-1] - spine[0]) / np.linalg.norm(spine[-1] - spine[0])

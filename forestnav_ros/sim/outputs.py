@@ -14,6 +14,7 @@ from forestnav_ros.hardware.conditions import Conditions
 from forestnav_ros.outgoing import JPEG_QUALITY
 from forestnav_ros.replay.highlights import Thinned, jpeg_url
 from forestnav_ros.replay.recording import Frame
+from forestnav_ros.sim.hills import hazard_outlines
 from forestnav_ros.sim.loop import Loop, Step
 from forestnav_ros.sim.obstacles import Kind
 from forestnav_ros.sim.simulator import EPOCH, FRAME_RATES
@@ -24,6 +25,7 @@ STILLS = 6
 VIEW, PLAN_SIDE, PIXELS_PER_M = (480, 360), 360, 45
 GROUND, TRAIL, TRACK, ROVER = (214, 228, 222), (176, 204, 222), (178, 114, 0), (40, 40, 200)
 COLOURS = {Kind.TREE: (48, 62, 84), Kind.STUMP: (70, 96, 130), Kind.LOG: (70, 96, 130), Kind.BUSH: (80, 140, 80)}
+HAZARDS = {"steep": (150, 176, 200), "water": (226, 190, 140)}
 
 
 class Output(Protocol):
@@ -69,7 +71,8 @@ class BagOutput:
     def add(self, step: Step) -> None:
         now: list[object] = [self._loop.method.goal] if self._loop.method.goal else []
         if step.picture is not None:
-            now += [Frame(step.picture), *([Depth(self._loop.simulator.camera.depth())] if self._depth else [])]
+            depth = step.depth or (Depth(self._loop.simulator.camera.depth()) if self._depth else None)
+            now += [*([depth] if depth else []), Frame(step.picture)]
         for time, reading in [*step.readings, *((step.time, reading) for reading in [*now, step.decision])]:
             self._bag.add(EPOCH + time, reading)
 
@@ -83,6 +86,7 @@ class VideoOutput:
     def __init__(self, path: Path, loop: Loop) -> None:
         self._world, self._robot = loop.simulator.world, loop.simulator.robot
         self._circles, self._track = self._world.obstacles.circles(), list[tuple[float, float]]()
+        self._hazards = hazard_outlines(self._world.land)
         self._view = np.zeros((*VIEW[::-1], 3), np.uint8)
         size, rate = (VIEW[0] + PLAN_SIDE, PLAN_SIDE), FRAME_RATES[self._robot.platform]
         self._writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), rate, size)
@@ -113,6 +117,8 @@ class VideoOutput:
                 )
 
         plan = np.full((PLAN_SIDE, PLAN_SIDE, 3), GROUND, np.uint8)
+        for kind, outline in self._hazards:
+            cv2.fillPoly(plan, [pixels(outline)], HAZARDS[kind], cv2.LINE_AA, 4)
         for trail in self._world.trails:
             near = np.abs(trail.line - centre).max(axis=1) < PLAN_SIDE / PIXELS_PER_M
             for point, half_width in zip(trail.line[near], trail.half_width[near], strict=True):

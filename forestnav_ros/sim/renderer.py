@@ -56,6 +56,7 @@ class Renderer:
         long = np.hypot(*(world.obstacles.end - world.obstacles.start).T) > 2 * OVERHANG
         self._homes = np.where(long[:, None], np.nan, world.obstacles.centre // TILE)
         self._long = self._canvas.mesh(meshes.obstacles(rng, land, world.obstacles[long])[0])
+        self._water = None if land.ponds is None else self._canvas.mesh(meshes.water(land.ponds))
         self._ground, self._things, self._cover = (
             cache(self._make_ground),
             cache(self._make_things),
@@ -89,6 +90,8 @@ class Renderer:
             "GROUND PATCHES" if "patches" in self._uniforms else "GROUND",
             [ground for (ground,) in seen(TILE, SIGHT + TILE / 2, 0, self._ground)],
         )
+        if self._water:
+            layer("WATER", [self._water])
         layer("CUT_OUT", [tile[-1] for tile in loose + things])
         layer("BACKDROP", [self._screen])
 

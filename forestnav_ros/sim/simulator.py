@@ -31,7 +31,7 @@ class Simulator:
         self._look_rng, ground, encoders, inertial, receiver, self.rng = stream(scenario, seed, "simulator").spawn(6)
         self.physics, self.ticks = Physics(self.world, robot, ground), 0
         self._encoders, self._inertial = Encoders(robot, encoders), Inertial(robot, inertial)
-        self._receiver = Receiver(receiver)
+        self._receiver = Receiver(receiver, self.world.gps)
         self._wheel_speeds, self._commanded = (0.0, 0.0), -math.inf
 
     @property

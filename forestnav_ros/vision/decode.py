@@ -1,6 +1,7 @@
 """ROS image messages to pictures, for rclpy's messages and a bag's alike."""
 
 import io
+import struct
 import warnings
 from typing import Any
 
@@ -10,6 +11,7 @@ from PIL import Image
 
 from forestnav_ros.errors import FrameError
 from forestnav_ros.vision.pixels import Array, Picture
+from forestnav_ros.vision.rvl import decode_rvl
 
 MAX_PIXELS = 64_000_000
 
@@ -37,6 +39,7 @@ ENCODINGS: dict[str, tuple[int, int, int | None]] = {
 """Bytes per channel, channels per pixel, and the conversion to BGR."""
 DEPTH_ENCODINGS = {"32fc1": ("f4", 1.0), "16uc1": ("u2", 0.001), "mono16": ("u2", 0.001)}
 """NumPy's type, and the metres in one unit."""
+DEPTH_HEADER, RVL_HEADER, PNG = struct.Struct("<iff"), struct.Struct("<II"), b"\x89PNG"
 
 
 def is_depth(message: Any) -> bool:
@@ -52,22 +55,53 @@ def decode_image(message: Any) -> Picture:
 
 
 def decode_depth(message: Any) -> Array:
-    """A raw depth `sensor_msgs/Image` in metres, with NaN where there is no reading."""
-    if message.encoding.lower() not in DEPTH_ENCODINGS:
-        raise FrameError(f"the depth encoding {message.encoding!r} is not supported; use 32FC1 or 16UC1")
-    code, unit = DEPTH_ENCODINGS[message.encoding.lower()]
+    """Takes the same two types. In metres, with NaN where there is no reading."""
+    values, unit = _compressed_depth(message) if hasattr(message, "format") else _raw_depth(message)
+    metres = values.astype(np.float32) * np.float32(unit)
+    metres[~((metres > 0) & (metres < np.inf))] = np.nan
+    return np.asarray(metres)
+
+
+def _raw_depth(message: Any) -> tuple[Array, float]:
+    code, unit = _depth_encoding(message.encoding)
     kind = np.dtype(code).newbyteorder(">" if message.is_bigendian else "<")
-    values = np.ascontiguousarray(_rows(message, kind.itemsize)).view(kind).astype(np.float32)
-    return np.where(np.isfinite(values) & (values > 0), values, np.float32(np.nan)) * np.float32(unit)
+    return np.ascontiguousarray(_rows(message, kind.itemsize)).view(kind), unit
 
 
-def decode_compressed(data: Any) -> Picture:
+def _compressed_depth(message: Any) -> tuple[Array, float]:
+    """`compressedDepth` has a header before its PNG or RVL, and sends floats as whole steps of inverse depth."""
+    data, named = np.frombuffer(message.data, np.uint8), message.format.lower()
+    code, unit = _depth_encoding(message.format.partition(";")[0].strip())
+    has_header = "compresseddepth" in named and data[: len(PNG)].tobytes() != PNG
+    body = data[DEPTH_HEADER.size :] if has_header else data
+    if "rvl" in named and len(body) >= RVL_HEADER.size:
+        width, height = RVL_HEADER.unpack_from(body.data)
+        _check_size(width, height)
+        values = decode_rvl(body[RVL_HEADER.size :], width * height).reshape(height, width)
+    else:
+        values = decode_compressed(body, cv2.IMREAD_UNCHANGED)
+    if values.dtype != np.uint16 or values.ndim != 2 or (code == "f4" and not has_header):
+        raise FrameError(f"{message.format!r} has lost the depth's scale; use the compressedDepth transport")
+    if code == "f4":
+        _, scale, offset = DEPTH_HEADER.unpack_from(data.data)
+        with np.errstate(all="ignore"):
+            values = np.where(values > 0, scale / (values.astype(np.float32) - offset), 0)
+    return values, unit
+
+
+def _depth_encoding(name: str) -> tuple[str, float]:
+    if name.lower() not in DEPTH_ENCODINGS:
+        raise FrameError(f"the depth encoding {name!r} is not supported; use 32FC1 or 16UC1")
+    return DEPTH_ENCODINGS[name.lower()]
+
+
+def decode_compressed(data: Any, flags: int = cv2.IMREAD_COLOR) -> Picture:
     """The bytes alone decide the shape, since publishers fill in `format` loosely."""
     buffer = np.frombuffer(data, np.uint8)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(buffer.data)) as header:
             _check_size(*header.size)
-        picture = cv2.imdecode(buffer, cv2.IMREAD_COLOR)
+        picture = cv2.imdecode(buffer, flags)
     except Image.DecompressionBombError as error:
         raise FrameError(f"the picture is past the limit of {MAX_PIXELS:,} pixels") from error
     except (OSError, ValueError, cv2.error):
