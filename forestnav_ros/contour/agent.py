@@ -12,6 +12,7 @@ from forestnav_ros.contour.networks import NETWORKS
 from forestnav_ros.contour.view import REACH, SIDE, view_of
 from forestnav_ros.errors import ModelError
 from forestnav_ros.resources import resource
+from forestnav_ros.settings import unknown
 from forestnav_ros.vision.pixels import Array
 
 NAME = "agent.json"
@@ -25,12 +26,14 @@ class Agent(BaseModel):
 
     version: Literal[1] = 1
     """Changes with the view or a network's layout."""
-    network: Literal["convolutional", "dense"]
+    network: str
     chassis: Chassis
     genes: tuple[float, ...]
 
     @model_validator(mode="after")
     def _fits_its_network(self) -> Self:
+        if self.network not in NETWORKS:
+            raise ValueError(unknown("network", self.network, NETWORKS))
         if len(self.genes) != (size := NETWORKS[self.network].size) or max(map(abs, self.genes)) > LARGEST_GENE:
             raise ValueError(f"a {self.network} network has {size} genes, none past ±{LARGEST_GENE:g}")
         return self

@@ -23,8 +23,8 @@ class Greedy:
     """
 
     chassis: Chassis
-    for_keeping_on: float = 0.3
-    for_energy: float = 0.1
+    for_keeping_on: float = 0.4
+    for_energy: float = 0.0
 
     def __call__(self, walkers: Array, views: Array, bearings: Array, headings: Array) -> Array:
         slopes, onward = slopes_in(views), np.cos(BEARINGS - headings[:, None])

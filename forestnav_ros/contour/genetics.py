@@ -15,8 +15,8 @@ FIRST_SIZE = 4.0
 """The length of a first agent's genes, taken as a vector."""
 PARENTS, ELITE = 1 / 4, 1 / 10
 """The shares of a population that breed, and that live on unchanged."""
-MUTATED, MUTATION_SIZES = 1.2, (0.03, 0.6)
-"""So many times the root of a child's number of genes change, by a spread that it draws from this span."""
+MUTATED, LEAST_SPREAD, MOST_SPREAD = 1.2, 0.03, 0.6
+"""So many times the root of a child's number of genes change, by a spread that it draws between these."""
 STOCK = 5
 """An island draws each generation's maps from so many times their number, which are new in each era."""
 ANY_MAP = 0.05
@@ -84,7 +84,7 @@ def _breed(rng: np.random.Generator, ranked: Array) -> Array:
     count, size = ranked.shape
     mothers, fathers = ranked[rng.integers(max(round(PARENTS * count), 2), size=(2, count))]
     children = mothers + (fathers - mothers) * rng.random((count, 1))
-    spreads = np.exp(rng.uniform(*np.log(MUTATION_SIZES), (count, 1)))
+    spreads = np.exp(rng.uniform(np.log(LEAST_SPREAD), np.log(MOST_SPREAD), (count, 1)))
     children += spreads * rng.standard_normal(ranked.shape) * (rng.random(ranked.shape) < MUTATED / size**0.5)
     elite = max(round(ELITE * count), 1)
     return np.vstack([ranked[:elite], children[elite:]]).astype(np.float32)

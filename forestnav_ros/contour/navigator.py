@@ -27,6 +27,7 @@ STALE_S = 1.0
 PASSED_OVER = 70
 """The cost of a cell that the agent would have gone to, had the ground been level."""
 FRINGE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+NO_GROUND = Patch(np.zeros((0, 0), np.int8), (0.0, 0.0), 1.0)
 LEAST_LIMIT = 0.25
 """Of the chassis's. An agent that refuses gentler slopes would keep the rover where it stands."""
 
@@ -44,12 +45,13 @@ class Advice:
 class Navigator:
     """`feed` it each reading, and `look` at each depth image."""
 
-    def __init__(self, robot: Robot, agent: Agent, cell: float) -> None:
-        self.agent, self._relief = agent, Relief(cell, robot.footprint)
+    def __init__(self, robot: Robot, agent: Agent, cell: float, min_range: float) -> None:
+        self.agent, self._relief, self._min_range = agent, Relief(cell, robot.footprint), min_range
         self.limit = min(*agent.limits, agent.chassis.climb, agent.chassis.drop)
         """The steepest slope that is left open. The pilot may cross it either way."""
         if self.limit < LEAST_LIMIT * min(agent.chassis.climb, agent.chassis.drop):
             raise ModelError("the contour agent turns back on nearly level ground; evolve it for more generations")
+        self._radius = math.hypot(robot.footprint.length, robot.footprint.width) / 2
         self._mounts, self._lean, self._track = Body(robot), Body(robot), Track()
         self._ups, self._moved = deque[tuple[float, Array]](maxlen=200), -math.inf
         self._goal = -math.inf, Goal(1, 0)
@@ -86,9 +88,7 @@ class Navigator:
         faces_ground = self._gather(depth, stamp)
         view, unseen = self._relief.view()
         bearing, passed_over = self._choose(view, unseen, stamp)
-        return Advice(
-            view, bearing, self._patch(passed_over) if faces_ground else Patch(np.zeros((0, 0), np.int8), (0, 0), 1)
-        )
+        return Advice(view, bearing, self._patch(passed_over) if faces_ground else NO_GROUND)
 
     def _gather(self, depth: Depth, stamp: float) -> bool:
         """Heights from different places only fit together with both odometry and an IMU."""
@@ -96,15 +96,14 @@ class Navigator:
         mount = Camera(depth.lens or mount.lens, mount.rotation, mount.position)
         heard, up = min(reversed(self._ups), key=lambda one: abs(one[0] - stamp), default=(math.inf, UP))
         level, placed = abs(heard - stamp) <= STALE_S, abs(self._moved - stamp) <= STALE_S
-        if not (
-            self._last and abs(stamp - self._last[0]) <= STALE_S and _same(self._last[1], mount) and level and placed
-        ):
+        follows = self._last and abs(stamp - self._last[0]) <= STALE_S and _same(self._last[1], mount)
+        if not (follows and level and placed):
             self._relief.clear()
         self._last, up = (stamp, mount) if level and placed else None, up if level else UP
         upright = righting(up)
         camera = Camera(mount.lens, upright @ mount.rotation, upright @ mount.position)
         pose = self._track.pose_at(stamp) if placed else Odometry(0, 0, 0)
-        return self._relief.add(Sighting(depth.metres, camera, float(mount.position[2])), pose, up)
+        return self._relief.add(Sighting(depth.metres, camera, float(mount.position[2]), self._min_range), pose, up)
 
     def _choose(self, view: Array, unseen: Array, stamp: float) -> tuple[float | None, Array]:
         """Its move, and the moves that the shape of the ground has put it off."""
@@ -124,15 +123,16 @@ class Navigator:
         tiles = np.where(refused, BLOCKED, np.where(measured, FREE, UNKNOWN)).astype(np.int16)
         count, resolution, per_cell = 2 * TILES, relief.tile / 2, 2 * FINER
         cells = relief.in_base(tiles, count, resolution, UNKNOWN).astype(np.int8)
-        for corner in (
-            np.column_stack(np.divmod(NEIGHBOURS[passed_over], SIDE)) * per_cell + (count - SIDE * per_cell) // 2
-        ):
-            cell = cells[corner[0] :, corner[1] :][:per_cell, :per_cell]
+        corners = np.column_stack(np.divmod(NEIGHBOURS[passed_over], SIDE)) * per_cell + TILES - SIDE * FINER
+        for row, column in corners:
+            cell = cells[row : row + per_cell, column : column + per_cell]
             cell[cell == FREE] = PASSED_OVER
+        under = np.zeros(cells.shape, np.uint8)
+        cv2.circle(under, (TILES, TILES), round(self._radius / resolution) + 2, [1], cv2.FILLED)
+        cells[(under > 0) & (cells == BLOCKED)] = UNKNOWN  # A new mark there would leave it no room to turn away.
         return Patch(cells, (-count * resolution / 2,) * 2, round(resolution, 6))
 
 
 def _same(one: Camera, other: Camera) -> bool:
-    return one.lens == other.lens and bool(
-        (one.rotation == other.rotation).all() and (one.position == other.position).all()
-    )
+    same_place = np.array_equal(one.rotation, other.rotation) and np.array_equal(one.position, other.position)
+    return same_place and one.lens == other.lens

@@ -18,6 +18,8 @@ FINER, HALF = 5, 30
 """Tiles along one of the agent's cells, and from the rover to the edge."""
 TILES = 2 * HALF + 1
 NEIGHBOURS = np.ones((3, 3), np.uint8)
+LAYER = 0.5
+"""In tile widths: what is higher than this over a tile's lowest reading stands on the ground."""
 CREEP = 0.03
 """In tile widths for each image: a tile keeps its lowest reading, but one that was wrong does not stay."""
 LEAST, MOST = -2, 3
@@ -36,7 +38,8 @@ class Relief:
         self.clear()
 
     def clear(self) -> None:
-        self._lowest, self._evidence = np.full((TILES, TILES), np.inf, np.float32), np.zeros((TILES, TILES), np.int16)
+        self._lowest: Array = np.full((TILES, TILES), np.inf, np.float32)
+        self._evidence: Array = np.zeros((TILES, TILES), np.int16)
         self._corner, self._pose, self._level, self._pitch = np.zeros(2), Odometry(0, 0, 0), 0.0, math.nan
         self._heights = self._lowest
 
@@ -47,10 +50,7 @@ class Relief:
         plane = self._level + places @ up[:2] / max(up[2], 0.1)
         underfoot = (np.abs(places) <= self._half_footprint).all(axis=1)
 
-        points, new = sighting.points(), np.full(TILES**2, np.inf, np.float32)
-        x, y = (np.floor(pose.to_world(points[:, :2]) / self.tile) - self._corner).T
-        inside = (x >= 0) & (x < TILES) & (y >= 0) & (y < TILES)
-        np.minimum.at(new, (y * TILES + x)[inside].astype(int), (points[inside, 2] + self._level).astype(np.float32))
+        new = self._ground_in(sighting.points())
         new[underfoot] = plane[underfoot]
         lowest, read = self._lowest.reshape(-1), np.isfinite(new)
         if (both := read & np.isfinite(lowest)).any() and np.median(np.abs(new[both] - lowest[both])) > self.tile:
@@ -90,7 +90,7 @@ class Relief:
         near = self.in_base(layers.astype(np.float32), 2 * FINER * SIDE, self.tile / 2, 0)
         measured, holed, total = np.moveaxis(cv2.resize(near, (SIDE, SIDE), interpolation=cv2.INTER_AREA), 2, 0)
         heights = np.where((measured >= ENOUGH) & (holed < HOLED), total / np.maximum(measured, ENOUGH), np.nan)
-        heights[REACH, REACH] = 0
+        heights[REACH, REACH] = 0  # The rover stands on it.
         return view_of(heights / self._cell), np.isnan(heights) & (holed < HOLED)
 
     def in_base(self, tiles: Array, count: int, resolution: float, outside: float) -> Array:
@@ -102,6 +102,16 @@ class Relief:
             cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
         )
         return cv2.warpAffine(tiles, to_tiles, (count, count), flags=flags, borderValue=[outside] * 4)
+
+    def _ground_in(self, points: Array) -> Array:
+        """For each tile, the mean of its lowest layer of readings, or infinity for none."""
+        x, y = np.floor(self._pose.to_world(points[:, :2]) / self.tile).T - self._corner[:, None]
+        inside = (x >= 0) & (x < TILES) & (y >= 0) & (y < TILES)
+        tiles, heights, floor = (y * TILES + x)[inside].astype(int), points[inside, 2], np.full(TILES**2, np.inf)
+        np.minimum.at(floor, tiles, heights)
+        low = heights < floor[tiles] + LAYER * self.tile
+        counts, totals = (np.bincount(tiles, weights, TILES**2) for weights in (low, low * heights))
+        return np.where(counts > 0, totals / np.maximum(counts, 1) + self._level, np.inf)
 
     def _move(self, pose: Odometry, pitch: float) -> None:
         """The rover's own level follows from how far it has driven at what pitch."""

@@ -12,7 +12,8 @@ class ContourSettings(Settings):
     cell: float = number(
         0.5, "m", 0.2, 5, "The side of each of the agent's 5×5 cells: a little over the rover's length."
     )
+    min_range: float = number(0.4, "m", 0.01, 5, "The depth camera's. Nearer holes are not taken for water or a drop.")
 
     def load(self, robot: Robot) -> Navigator | None:
         """None if it is not enabled."""
-        return Navigator(robot, load_agent(self.agent), self.cell) if self.enabled else None
+        return Navigator(robot, load_agent(self.agent), self.cell, self.min_range) if self.enabled else None

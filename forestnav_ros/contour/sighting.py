@@ -14,6 +14,8 @@ READING_RANGE, HOLE_RANGE = 14.0, 7.0
 BLIND_EDGE = 1 / 8
 """The share of the picture, at each side, where a stereo camera has holes whatever is there."""
 FAR_PAST = 1.3
+THIN = 0.12
+"""In radians."""
 
 
 @lru_cache(maxsize=2)
@@ -30,14 +32,18 @@ def _kept(part: int, count: int) -> Array:
 class Sighting:
     """Places are from the base, with z against gravity. `camera` stands in that frame."""
 
-    def __init__(self, metres: Array, camera: Camera, height: float) -> None:
-        """`height` is the camera's over the ground."""
+    def __init__(self, metres: Array, camera: Camera, height: float, min_range: float) -> None:
+        """`height` is the camera's over the ground. Within `min_range` it reads nothing, whatever is there."""
+        self._min_range = min_range
         self._camera, self._height, whole = camera, height, size_of(metres)
         width = min(whole[0], WORKING_WIDTH)
         size = width, max(min(round(whole[1] * width / whole[0]), 2 * WORKING_WIDTH), 1)
-        kept = metres[_kept(size[1], whole[1])][:, _kept(size[0], whole[0])].astype(np.float32)
+        kept: Array = metres[_kept(size[1], whole[1])][:, _kept(size[0], whole[0])].astype(np.float32)
         # A hole is infinitely far, so it is never near. The median drops lone holes and lone readings alike.
-        self._metres = cv2.medianBlur(np.where(kept > 0, kept, np.float32(np.inf)), 3)
+        kept = cv2.medianBlur(np.where(kept > 0, kept, np.float32(np.inf)), 3)
+        # What can be seen past on both sides, as blades of grass can, is not the ground.
+        across = np.ones((1, round(min(THIN * camera.lens.focal[0], 1) * width) | 1), np.uint8)
+        self._holes, self._metres = np.isinf(kept), cv2.morphologyEx(kept, cv2.MORPH_CLOSE, across)
         self._rays = _rays(camera.lens, size, whole)
 
     def points(self) -> Array:
@@ -50,11 +56,13 @@ class Sighting:
         """For places where ground should be: whether each is in view, is a hole, and is seen through."""
         in_view, empty, passed = np.zeros((3, len(ground)), bool)
         rays = (ground - self._camera.position) @ self._camera.rotation
-        near = np.flatnonzero((rays[:, 2] > 0) & ((rays**2).sum(axis=1) < (HOLE_RANGE * self._height) ** 2))
+        near = np.flatnonzero(
+            (rays[:, 2] > self._min_range) & ((rays**2).sum(axis=1) < (HOLE_RANGE * self._height) ** 2)
+        )
         if len(near):
             pixels = self._camera.lens.pixels(rays[near])
             inside = (np.abs(pixels - 0.5) < (0.5 - BLIND_EDGE, 0.5)).all(axis=1)
             (u, v), near = (pixels[inside] * size_of(self._metres)).astype(int).T, near[inside]
-            in_view[near], empty[near] = True, np.isinf(self._metres[v, u])
+            in_view[near], empty[near] = True, self._holes[v, u]
             passed[near] = self._metres[v, u] > FAR_PAST * rays[near, 2]
         return in_view, empty, passed

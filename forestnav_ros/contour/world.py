@@ -101,7 +101,7 @@ def _graph(possible: Array, energies: Array) -> csr_array:
 
 
 def _path(before: Array, goal: Array) -> Array:
-    cells = [goal @ (1, SIZE)]
+    cells = [int(goal @ (1, SIZE))]
     while before[cells[-1]] >= 0:
         cells.append(before[cells[-1]])
     return np.column_stack(np.divmod(cells[::-1], SIZE)[::-1])

@@ -83,7 +83,7 @@ class ContourNode(ForestnavNode):
         figures: dict[str, object] = {"images": images, "ms_per_image": 1000 * busy / images}
         figures["slope_limit_deg"] = math.degrees(math.atan(self._navigator.limit))
         if not self._advice.patch.cells.size:
-            return ERROR, "the depth camera faces no near ground: check its mount, and contour.cell", figures
+            return ERROR, "the depth camera faces no near ground: check its mount and contour parameters", figures
         if not self._navigator.remembers:
             error = error or "with no odometry or no IMU, each depth image is judged alone"
         return (WARN, error, figures) if error else (OK, "running", figures)

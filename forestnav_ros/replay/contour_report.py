@@ -43,7 +43,7 @@ def draw_walks(maps: Maps, walks: Mapping[str, Walks], seeds: Sequence[int] = ()
     drawn = []
     for row in [*range(min(FIRST, len(maps))), *failures[:FAILURES]]:
         corner = np.clip((maps.starts[row] + maps.goals[row] - WINDOW) // 2 + 1, 0, SIZE - WINDOW)
-        paths = {"best": maps.best_paths[row], **{name: own.paths[row] for name, own in reversed(walks.items())}}
+        paths = {"best": maps.best_paths[row], **{name: walks[name].paths[row] for name in list(walks)[::-1]}}
         drawn.append(
             {
                 "name": f"seed {seeds[row]}" if seeds else f"map {row + 1}",
