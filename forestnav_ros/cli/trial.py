@@ -20,7 +20,12 @@ class Method(StrEnum):
 
 
 def trial(
-    scenario: Annotated[str, Argument(help="trail, blocked-trail, short-trail, site-a, site-b or patchwork.")],
+    scenario: Annotated[
+        str,
+        Argument(
+            help="trail, blocked-trail, short-trail, site-a, site-b, patchwork, three-points, plantation or hills."
+        ),
+    ],
     out: o.Out,
     seeds: Seeds = "0",
     pushed: Annotated[
@@ -30,7 +35,9 @@ def trial(
         Method, Option(help="Or a baseline: the classifier's top action each cycle, which is pushed, or GPS alone.")
     ] = Method.OURS,
     bag: Annotated[bool, Option("--bag", help="Also write SEED/bag.")] = False,
-    depth: Annotated[bool, Option("--depth", help="Write the bag, with depth images in it.")] = False,
+    depth: Annotated[
+        bool, Option("--depth", help="Give the rover a depth camera, as in hills, and write the bag with its images.")
+    ] = False,
     video: Annotated[bool, Option("--video", help="Also write SEED/video.mp4.")] = False,
     width: Annotated[int, Option(min=64, max=1280, help="Of the camera's 4:3 picture.")] = 256,
     robot: o.RobotFile = None,
@@ -54,7 +61,7 @@ def trial(
 
         setup = Setup(scenario.lower(), profile, parameters, method.value, width, bag or depth, depth, video)
         summary = trial(setup, _seeds(seeds), out, jobs)
-    columns = (*COLUMNS, "ending")
+    columns = (*COLUMNS, *(["coverage"] if "coverage" in summary else []), "ending")
     o.print_table(columns, ([_cell(run[name]) for name in columns] for run in summary["runs"]))
     print(f"Simulated: {summary['succeeded']} of {len(summary['runs'])} runs reached the goal with no collision.")
     o.print_report(out)

@@ -21,7 +21,7 @@ from forestnav_ros.rows.row_map import RowMap
 from forestnav_ros.tables import write_table
 from forestnav_ros.vision.pixels import Array
 
-PICTURE = "plan.png"
+PICTURE, WELL_EXPLAINED = "plan.png", 0.7
 FILES = ("waypoints.csv", "path.csv", "lanes.csv", PICTURE, "route.geojson", "route.yaml", "poses.yaml")
 
 
@@ -82,9 +82,9 @@ def _write(folder: Path, field: RowMap, plan: Plan) -> dict[str, Any]:
     (folder / PICTURE).write_bytes(cv2.imencode(".png", draw_plan(field, plan))[1].data)
     (folder / "path.csv").write_text("x,y\r\n" + "".join(f"{x:.4f},{y:.4f}\r\n" for x, y in plan.path), newline="")
     if field.transform is not None and len(plan.path):
-        points = routes.route_points(field, plan.path)
+        points = routes.route_points(field, plan.path, routes.LONGEST_LEG)
         if field.to_earth:
-            (folder / "route.geojson").write_text(routes.geojson(field, points))
+            (folder / "route.geojson").write_text(routes.geojson(field, routes.track(field, plan.path)))
             (folder / "route.yaml").write_text(routes.nav2_gps_waypoints(field, points))
         if field.frame:
             (folder / "poses.yaml").write_text(routes.nav2_poses(field, points))
@@ -94,7 +94,10 @@ def _write(folder: Path, field: RowMap, plan: Plan) -> dict[str, Any]:
         "driven": sum(visit.is_driven for visit in plan.visits),
         "length": round(_length(field, plan.path), 1),
         "unit": "px" if field.transform is None else "m",
-        "notes": [*_notes(field), *(f"{trouble}, at pixel {x:.0f}, {y:.0f}" for trouble, (x, y) in plan.troubles())],
+        "notes": [
+            *_notes(field, plan),
+            *(f"{trouble}, at pixel {x:.0f}, {y:.0f}" for trouble, (x, y) in plan.troubles()),
+        ],
         "files": [name for name in FILES if (folder / name).exists()],
     }
 
@@ -118,7 +121,9 @@ def _lanes(field: RowMap, plan: Plan) -> Iterator[dict[str, object]]:
         }
 
 
-def _notes(field: RowMap) -> Iterator[str]:
+def _notes(field: RowMap, plan: Plan) -> Iterator[str]:
+    if plan.explained < WELL_EXPLAINED:
+        yield f"only {plan.explained:.0%} of what stands in it lies beside a lane; look in {PICTURE} for missed rows"
     if field.transform is None:
         yield "it has no scale, so the rover was taken to be one pixel wide; give --resolution to keep its clearance"
     elif not (field.to_earth or field.frame):

@@ -23,6 +23,15 @@ class Obstruction:
     """The lane is too narrow for most of its length, and not only here."""
 
 
+@dataclass(frozen=True)
+class Mouth:
+    """A lane's end."""
+
+    place: Array
+    outward: Array
+    width: float
+
+
 class Ground:
     def __init__(self, closed: Array, clearance: float) -> None:
         """`closed` is True where the rover may not be, and all round its edge. `clearance` is in pixels."""
@@ -79,17 +88,20 @@ class Ground:
         way = search(np.pad(walled, 1), stretch[0] - low + 1, stretch[-1] - low + 1, self.needed, wanted)
         return None if way is None else way + low - 1
 
-    def turn(self, leaving: Array, out: Array, entering: Array, into: Array, headland: float) -> Array:
-        """From one lane's end to another's in the same region. `out` and `into` both point away from their lanes."""
-        wanted = float(look_up(self.room, np.array([leaving, entering])).min())
+    def turn(self, leaving: Mouth, entering: Mouth, headland: float) -> Array:
+        """Both must lie in the same region."""
+        start, goal = leaving.place, entering.place
+        wanted = float(look_up(self.room, np.array([start, goal])).min())
         enough = max(self.needed, 0.7 * wanted - OFF_LATTICE)
+        aside = abs((goal - start) @ across(leaving.outward))
+        next_door = leaving.outward @ entering.outward > 0.7 and aside < leaving.width + entering.width
         ends = []
-        for end, outward, other in ((leaving, out, entering), (entering, into, leaving)):
-            behind = max(float((other - end) @ outward), 0) if out @ into > 0.7 else 0
-            ray = end + np.outer(np.arange(0, behind + headland + 0.25, 0.5), outward)
+        for lane, other in ((leaving, goal), (entering, start)):
+            behind = next_door * max(float((other - lane.place) @ lane.outward), 0)
+            ray = lane.place + np.outer(np.arange(0, behind + headland + 0.25, 0.5), lane.outward)
             clear = np.logical_and.accumulate(look_up(self.room, ray) - OFF_LATTICE >= enough)
             ends.append(ray[max(clear.sum() - 1, 0)])
-        if room_along(self.room, np.array(ends)) >= max(self.needed, min(enough, headland / 4)):
+        if room_along(self.room, np.array(ends)) >= max(self.needed, min(enough, headland / 2)):
             return np.array(ends)
         way = search(self.room, ends[0], ends[1], self.needed, wanted)
         assert way is not None, "both ends are in one region"

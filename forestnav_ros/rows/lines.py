@@ -8,7 +8,7 @@ from forestnav_ros.vision.pixels import Array
 
 def marks(line: Array) -> Array:
     """How far along the line each point lies."""
-    return np.concatenate([[0.0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+    return np.concatenate([[0.0], np.hypot(*(line[1:] - line[:-1]).T).cumsum()])
 
 
 def length_of(line: Array) -> float:

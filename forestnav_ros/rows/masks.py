@@ -15,8 +15,8 @@ from forestnav_ros.vision.pixels import Array
 
 GDAL_NODATA = 42113
 MAP_SAVER_UNKNOWN, MAP_SAVER_LEVELS = 205, (0, 205, 254, 255)
-CRISP, MOST_GREY = 0.97, 0.22
-"""Shares of pixels: that match a neighbour, in a mask with no blur; that are between dark and light, in any mask."""
+BLURRED, MOST_GREY = 0.2, 0.22
+"""Shares: of grey pixels that touch another shade of crop, and of all pixels that may be grey in a mask."""
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,11 @@ def _lighter(levels: Array, known: Array) -> Array:
     """In a crisp mask, each row may have a number of its own; so all that differs from the background is one class."""
     low, high = float(known.min()), float(known.max())
     background = low if np.count_nonzero(known == low) > np.count_nonzero(known == high) else high
-    matches, padded = np.zeros(levels.shape, bool), np.pad(levels, 1, "reflect")
+    shaded, padded = np.zeros(levels.shape, bool), np.pad(levels, 1, "reflect")
     for neighbours in (padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]):
-        matches |= neighbours == levels
+        shaded |= (neighbours != levels) & (neighbours != background)
     between = (levels > low) & (levels < high)
-    if not between.any() or (matches[between].mean() > CRISP and np.mean(known == background) > 0.3):
+    if not between.any() or (shaded[between].mean() < BLURRED and np.mean(known == background) > 0.3):
         return np.asarray(levels > low if background == low else levels == high)
     scaled = ((levels.astype(np.float32) - low) * (255 / (high - low))).astype(np.uint8)
     lighter = scaled > cv2.threshold(scaled, 0, 255, cv2.THRESH_OTSU)[0]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -31,7 +32,7 @@ class Middle:
     def reversed(self) -> "Middle":
         return Middle(self.line[::-1], self.widths[::-1])
 
-    @property
+    @cached_property
     def outward(self) -> Array:
         """The direction in which it leaves its last point."""
         return unit(np.diff(at(self.line[::-1], [self.widths[-1] + 6, 0]), axis=0)[0])
@@ -75,7 +76,8 @@ def _ridge(rows: Array) -> tuple[Array, Array, Array]:
     near_row, step = cv2.dilate(rows.view(np.uint8), np.ones((3, 3), np.uint8)), ALONGSIDE * across(normal)[:, None]
     beside = (look_up(near_row, banks + step) | look_up(near_row, banks - step)).all(axis=1)
     middles = between + normal * ((banks.mean(axis=1) - between) * normal).sum(axis=1, keepdims=True)
-    return pixels[beside], middles[beside], banks[beside]
+    once = np.flatnonzero(beside)[np.unique(pixels[beside] @ (1, rows.shape[1]), return_index=True)[1]]
+    return pixels[once], middles[once], banks[once]
 
 
 def _chains(pixels: Array) -> list[list[int]]:

@@ -37,6 +37,8 @@ class Plan:
     angles_deg: list[float]
     """Of each block's rows, anticlockwise from the picture's x."""
     pitch: float
+    explained: float
+    """The share of the crop's outline that lies beside a lane."""
 
     @property
     def waypoints(self) -> Array:
@@ -82,7 +84,7 @@ class RowPlanner:
 
         visits = [replace(v, lane=replace(v.lane, line=back(v.lane.line)), way=back(v.way)) for v in visits]
         angles = [math.degrees(math.atan2(-block.direction[1], block.direction[0])) for block in blocks]
-        return Plan(visits, back(path), angles, pitch)
+        return Plan(visits, back(path), angles, pitch, found.explained)
 
 
 def _with_square_pixels(field: RowMap) -> tuple[Array, Array, Array]:

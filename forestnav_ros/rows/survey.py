@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from forestnav_ros.errors import InputError
 from forestnav_ros.rows.blocks import Block, find_blocks
 from forestnav_ros.rows.hough import joined_trees
-from forestnav_ros.rows.lanes import ROW_THRESHOLD, Lane, find_lanes, pitch_of
+from forestnav_ros.rows.lanes import Lane, find_lanes, pitch_of
 from forestnav_ros.rows.network import PITCH, PITCHES, WaypointNetwork
 from forestnav_ros.rows.pitch import guess_pitch
 from forestnav_ros.rows.refine import refined
@@ -19,9 +19,11 @@ from forestnav_ros.vision.pixels import Array, size_of
 
 FINEST_PITCH, MOST_PIXELS = 4.0, 50_000_000
 """Of the mask as it is given, and as the network sees it."""
-BORDER = 8
-GOOD, POOR = 0.6, 0.1
-"""Merits: no other scale is tried above the first, and there are no rows below the second."""
+BORDER, IN_SCALE = 8, (8.5, 24.0)
+"""In the network's pixels: the open ground put round the crop, and the pitches at which it does best."""
+LEAST_CONFIDENCE, SURELY_ROW = 0.45, 0.7
+GOOD, FAIR, POOR = 0.7, 0.35, 0.1
+"""Merits. No other view is tried after a good one, or a fair one at the right scale. A poor one shows no rows."""
 
 
 class NoRowsError(InputError):
@@ -33,6 +35,8 @@ class Survey:
     blocks: list[Block]
     rows: Array
     """For each pixel of the mask, whether a row's centre line runs through it, be it in a gap."""
+    explained: float
+    """The share of the crop's outline that lies beside a lane."""
 
 
 @dataclass(frozen=True)
@@ -42,30 +46,49 @@ class _View:
     pixels: Array
     corner: Array
     scale: Array
+    has_trees: bool
 
     def to_mask(self, points: Array) -> Array:
         return np.asarray((points - BORDER + 0.5) / self.scale - 0.5 + self.corner)
 
 
+@dataclass(frozen=True)
+class _Reading:
+    view: _View
+    rows: Array
+    lanes: list[Lane]
+    explained: float
+    merit: float
+
+
 def survey(crop: Array, network: WaypointNetwork, direction: Array | None = None) -> Survey:
     """`direction` is that of the rows, for trees on a grid."""
-    best: tuple[float, _View, Array, list[Lane]] | None = None
-    for view in _views(crop, direction):
-        sighting = network(view.pixels)
-        lanes = find_lanes(sighting)
-        if (merit := _merit(view, lanes)) > (best[0] if best else POOR):
-            best = merit, view, sighting.rows, lanes
-        if merit > GOOD:
-            break
+    best = _best_reading(crop, network, direction)
     if best:
-        _, view, rows, lanes = best
-        lanes = [Lane(view.to_mask(lane.line), lane.widths / view.scale.mean(), lane.confidences) for lane in lanes]
+        view = best.view
+        lanes = [Lane(view.to_mask(x.line), x.widths / view.scale.mean(), x.confidences) for x in best.lanes]
         if blocks := find_blocks([refined(lane, crop) for lane in lanes]):
             to_mask = np.column_stack([np.diag(1 / view.scale), view.to_mask(np.zeros(2))])
-            return Survey(blocks, cv2.warpAffine(rows, to_mask, size_of(crop)) > 2 * ROW_THRESHOLD)
+            return Survey(blocks, cv2.warpAffine(best.rows, to_mask, size_of(crop)) > SURELY_ROW, best.explained)
     raise NoRowsError(
         f"it holds no rows: no two lines of plants run side by side, {FINEST_PITCH:g} pixels or more apart"
     )
+
+
+def _best_reading(crop: Array, network: WaypointNetwork, direction: Array | None) -> _Reading | None:
+    best = None
+    for view in _views(crop, direction):
+        sighting = network(view.pixels)
+        if not (lanes := find_lanes(sighting)):
+            continue
+        confidence = np.average([sum(x.confidences) / 2 for x in lanes], weights=[len(x.line) for x in lanes])
+        explained, in_scale = _explained(view, lanes), IN_SCALE[0] <= pitch_of(lanes) <= IN_SCALE[1]
+        merit = float(confidence) * explained * (1 if in_scale else GOOD)
+        if confidence > LEAST_CONFIDENCE and merit > (best.merit if best else POOR):
+            best = _Reading(view, sighting.rows, lanes, explained, merit)
+            if merit > (FAIR if in_scale and not view.has_trees else GOOD):
+                break
+    return best
 
 
 def _views(crop: Array, direction: Array | None) -> Iterator[_View]:
@@ -74,7 +97,7 @@ def _views(crop: Array, direction: Array | None) -> Iterator[_View]:
     part = np.ascontiguousarray(crop[y : y + height, x : x + width])
     if not part.size or not (guess := guess_pitch(part)):
         return
-    for factor in (1, 2, 0.5):
+    for factor in (1, 0.5, 2, 0.25):
         if (pitch := guess * factor) < 0.75 * FINEST_PITCH:
             continue
         scale = 1 if PITCHES[0] <= pitch <= PITCHES[1] else PITCH / pitch
@@ -84,14 +107,10 @@ def _views(crop: Array, direction: Array | None) -> Iterator[_View]:
                     f"it is over {math.sqrt(MOST_PIXELS) / pitch / scale:.0f} rows square; cut it in parts"
                 )
             continue
-        pixels = _scaled(part, scale)
-        view = _View(np.pad(pixels, BORDER), np.array([x, y]), np.divide(size_of(pixels), (width, height)))
-        if direction is None:
-            yield view
-        if (joined := joined_trees(view.pixels, pitch * scale, direction)) is not None:
-            yield _View(joined, view.corner, view.scale)
-        elif direction is not None:
-            yield view
+        pixels = np.pad(scaled := _scaled(part, scale), BORDER)
+        joined = joined_trees(pixels, pitch * scale, direction)
+        for shown in [pixels] if joined is None else [pixels, joined] if direction is None else [joined]:
+            yield _View(shown, np.array([x, y]), np.divide(size_of(scaled), (width, height)), joined is not None)
 
 
 def _scaled(crop: Array, scale: float) -> Array:
@@ -102,13 +121,9 @@ def _scaled(crop: Array, scale: float) -> Array:
     return cv2.convertScaleAbs(pixels, alpha=255 / np.percentile(pixels[pixels > 0], 80))  # Thin trunks would fade.
 
 
-def _merit(view: _View, lanes: list[Lane]) -> float:
-    """From 0 to 1: the share of the crop's outline that lies along a lane, times the network's confidence."""
-    if not lanes:
-        return 0.0
-    solid = (view.pixels > 127).view(np.uint8)
+def _explained(view: _View, lanes: list[Lane]) -> float:
+    solid = (view.pixels > 100).view(np.uint8)
     outline = np.argwhere(solid > cv2.erode(solid, np.ones((3, 3), np.uint8)))[::17, ::-1]
     middles = KDTree(np.vstack([lane.line[::2] for lane in lanes]))
     beside = middles.query(outline, distance_upper_bound=1.2 * pitch_of(lanes))[0] < np.inf
-    confidences, lengths = [np.mean(lane.confidences) for lane in lanes], [len(lane.line) for lane in lanes]
-    return float(beside.sum() / max(len(beside), 1) * np.average(confidences, weights=lengths))
+    return float(beside.sum() / max(len(beside), 1))

@@ -1,13 +1,12 @@
 """The order of the lanes: A-B-B-A through each run, then on to the nearest run that is left."""
 
-import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
 from forestnav_ros.rows.blocks import Block
-from forestnav_ros.rows.ground import Ground, Obstruction
+from forestnav_ros.rows.ground import Ground, Mouth, Obstruction
 from forestnav_ros.rows.lanes import Lane
 from forestnav_ros.rows.lines import length_of, look_up
 from forestnav_ros.vision.pixels import Array
@@ -38,6 +37,11 @@ class Visit:
     def is_driven(self) -> bool:
         return self.status in (Status.DRIVEN, Status.DEAD_END)
 
+    @property
+    def mouth(self) -> Mouth:
+        """Where the way ends."""
+        return Mouth(self.way[-1], self.lane.outward, float(self.lane.widths[-1]))
+
     def reversed(self) -> "Visit":
         return replace(self, lane=self.lane.reversed(), way=self.way[::-1], open_ends=self.open_ends[::-1])
 
@@ -51,30 +55,42 @@ def tour(blocks: list[Block], ground: Ground, start: Array | None) -> list[Visit
             count += len(run)
     runs = _with_access(runs, ground, start)
     options = [[_there_and_back(run[::step], back) for step in (1, -1) for back in (False, True)] for run in runs]
-    visits: list[Visit] = []
-    place = runs[0][0].lane.line[0] if start is None else start
-    while options:
-        _, nearest, way = min(
-            (math.dist(place, next((visit for visit in run if visit.is_driven), run[0]).lane.line[0]), number, way)
-            for number, ways in enumerate(options)
-            for way, run in enumerate(ways)
-        )
-        visits += (run := options.pop(nearest)[way])
-        place = next((visit.way[-1 if visit.open_ends[1] else 0] for visit in run[::-1] if visit.is_driven), place)
-    return visits
+    starts = [_ends_of(run)[0] for run in options[0]] if start is None else [start]
+    return min((_nearest_first(options, place) for place in starts), key=lambda found: found[0])[1]
 
 
 def path_of(visits: list[Visit], ground: Ground, headland: float | None) -> Array:
     """`headland` is in pixels; without it, the rover turns half a lane's width out."""
     parts, last = [np.zeros((0, 2))], None
     for visit in (visit for visit in visits if visit.is_driven):
+        entry, far_end = visit.reversed().mouth, visit.mouth
         if last:
-            beyond = min(last.widths[-1], visit.lane.widths[0]) / 2 if headland is None else headland
-            parts.append(ground.turn(parts[-1][-1], last.outward, visit.way[0], visit.lane.reversed().outward, beyond))
+            beyond = min(last.width, entry.width) / 2 if headland is None else headland
+            parts.append(ground.turn(last, entry, beyond))
         parts += [visit.way] if visit.open_ends[1] else [visit.way, visit.way[::-1]]
-        last = visit.lane if visit.open_ends[1] else visit.lane.reversed()
+        last = far_end if visit.open_ends[1] else entry
     path = np.vstack(parts)
     return np.asarray(path[np.hypot(*np.diff(path, axis=0, prepend=np.inf).T) > 1e-6])
+
+
+def _ends_of(run: list[Visit]) -> tuple[Array, Array]:
+    """Where the rover goes in, and where it comes out."""
+    driven = [visit for visit in run if visit.is_driven] or run
+    return driven[0].way[0], driven[-1].way[-1 if driven[-1].open_ends[1] else 0]
+
+
+def _nearest_first(options: list[list[list[Visit]]], place: Array) -> tuple[float, list[Visit]]:
+    """The visits, after the distance between their runs. Each run has four ways to be driven."""
+    ends = np.array([[_ends_of(run) for run in ways] for ways in options])
+    left, between, visits = np.ones(len(options), bool), 0.0, []
+    while left.any():
+        distances = np.where(left[:, None], np.linalg.norm(ends[:, :, 0] - place, axis=2), np.inf)
+        number, way = np.unravel_index(distances.argmin(), distances.shape)
+        visits += (run := options[number][way])
+        left[number] = False
+        if any(visit.is_driven for visit in run):
+            between, place = between + distances.min(), ends[number, way, 1]
+    return between, visits
 
 
 def _inspect(block: int, number: int, lane: Lane, ground: Ground) -> Visit:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from forestnav_ros.pilot.protocol import STEP
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.robot import Robot
+from forestnav_ros.rows.lines import resampled
 from forestnav_ros.sim.paths import length_of, shortest_path
 from forestnav_ros.sim.world import World
 from forestnav_ros.vision.pixels import Array
@@ -15,6 +17,8 @@ from forestnav_ros.vision.pixels import Array
 REACHED_WITHIN = 4.0
 TIME_ALLOWED = 4.0
 """Times what the shortest path takes at top speed."""
+IN_LANE = 0.75
+"""A place in the middle of a lane is covered once the rover has come this near."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,12 @@ def _leg_ends(track: Array, targets: list[Array]) -> Array:
     for total in totals[-2:0:-1]:
         moments.append(int(total[: moments[-1] + 1].argmin()))
     return np.asarray(track[moments[::-1]])
+
+
+def lane_coverage(world: World, track: Array) -> float:
+    """The share of the lanes' length that the rover drove."""
+    middles = np.vstack([resampled(lane, 0.1) for lane in world.lanes])
+    return float(np.mean(KDTree(track).query(middles)[0] <= IN_LANE))
 
 
 def judge(world: World, robot: Robot, speed: float, track: Array, duration: float) -> Verdict:

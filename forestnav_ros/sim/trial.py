@@ -15,8 +15,9 @@ from forestnav_ros.parameters import Parameters
 from forestnav_ros.replay import report
 from forestnav_ros.replay.folder import read_summary, run_folder, write_summary
 from forestnav_ros.robot import Robot
-from forestnav_ros.sim.judge import judge
+from forestnav_ros.sim.judge import judge, lane_coverage
 from forestnav_ros.sim.loop import Loop
+from forestnav_ros.sim.mishaps import mishap_of
 from forestnav_ros.sim.obstacles import Kind
 from forestnav_ros.sim.outputs import BagOutput, Output, Stills, VideoOutput
 from forestnav_ros.sim.paths import length_of
@@ -29,6 +30,7 @@ from forestnav_ros.workers import in_parallel
 
 COLUMNS = ("seed", "reached", "collisions", "distance_m", "shortest_m", "turning_rate", "lifts")
 MORE_COLUMNS = ("duration_s", "stops", "ending")
+PLANTATION_COLUMNS = ("coverage",)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def trial(setup: Setup, seeds: range, out: Path, jobs: int | None = None) -> dic
     earlier = read_summary(out).get("runs", []) if read_summary(out).get("command") == "trial" else []
     with run_folder(out, "trial", [*map(str, seeds), "runs.csv", report.NAME]) as draft:
         runs = list(in_parallel(partial(run_once, setup, draft), seeds, setup.scenario, jobs))
-        write_table(draft / "runs.csv", ({name: run.figures[name] for name in COLUMNS + MORE_COLUMNS} for run in runs))
+        columns = [name for name in COLUMNS + MORE_COLUMNS + PLANTATION_COLUMNS if name in runs[0].figures]
+        write_table(draft / "runs.csv", ({name: run.figures[name] for name in columns} for run in runs))
         figures = {
             "simulated": True,
             "scenario": setup.scenario,
@@ -59,7 +62,9 @@ def trial(setup: Setup, seeds: range, out: Path, jobs: int | None = None) -> dic
             **overall([run.figures for run in runs]),
             "runs": [run.figures for run in runs],
             "robot": setup.robot.model_dump(),
-            "parameters": setup.parameters.model_dump(include={"steering_classifier", "road_centre", "pilot"}),
+            "parameters": setup.parameters.model_dump(
+                include={"steering_classifier", "road_centre", "contour", "pilot"}
+            ),
         }
         summary = write_summary(draft, "trial", figures)
         write_report(draft, summary, runs)
@@ -82,7 +87,7 @@ def run_once(setup: Setup, out: Path, seed: int) -> Run:
     with ExitStack() as cleanup:
         simulator = cleanup.enter_context(closing(Simulator(setup.scenario, seed, setup.robot, setup.width)))
         loop, world, start = (
-            Loop(simulator, setup.parameters, setup.method, setup.bag or setup.video),
+            Loop(simulator, setup.parameters, setup.method, setup.bag or setup.video, setup.depth),
             simulator.world,
             simulator.physics.pose,
         )
@@ -113,8 +118,10 @@ def run_once(setup: Setup, out: Path, seed: int) -> Run:
         "distance_m": round(verdict.distance, 3),
         "shortest_m": round(length_of(verdict.shortest), 3),
         **{name: counted[name] for name in ("turning_rate", "lifts", "stops", "stop_reasons", "actions")},
+        **({"coverage": round(lane_coverage(world, track[:, 1:3]), 4)} if world.lanes else {}),
         "duration_s": simulator.time,
         "ending": loop.ending,
+        "mishap": mishap_of(loop.ending),
         "cpu_s": round(time.process_time() - began, 2),
     }
     return Run(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from forestnav_ros.field.score import Incident
 from forestnav_ros.field.statistics import summarise
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.replay import report
-from forestnav_ros.replay.track_map import Line, Map, Mark, draw_map
+from forestnav_ros.replay.track_map import Area, Line, Map, Mark, draw_map
+from forestnav_ros.sim.hills import hazard_outlines
 from forestnav_ros.sim.world import World
 from forestnav_ros.vision.pixels import Array
 
@@ -36,8 +37,10 @@ def overall(runs: Sequence[Figures]) -> dict[str, Any]:
     ratios = [run["distance_m"] / run["shortest_m"] for run in runs if run["reached"]]
     return {
         "succeeded": sum(map(succeeded, runs)),
+        "mishaps": sum(bool(run.get("mishap")) for run in runs),
         "median_distance_ratio": round(median(ratios), 4) if ratios else None,
         **{name: summarise(run[name] for run in runs) for name in ("distance_m", "turning_rate", "lifts")},
+        **({"coverage": round(mean(run["coverage"] for run in runs), 4)} if "coverage" in runs[0] else {}),
         "times_real_time": round(sum(run["duration_s"] for run in runs) / sum(run["cpu_s"] for run in runs), 1),
     }
 
@@ -58,7 +61,8 @@ def run_map(
     ]
     marks = [mark("start", 0), mark("end", np.inf), *(mark(one.kind, one.time, one.reason) for one in incidents)]
     marks += [Mark(kind="collision", x=pose.x, y=pose.y) for pose in collisions]
-    return draw_map(Map(lines=lines, marks=marks, trunks=world.obstacles.circles()[:, :3].tolist()))
+    areas = [Area(kind=kind, points=outline.tolist()) for kind, outline in hazard_outlines(world.land)]
+    return draw_map(Map(lines=lines, marks=marks, areas=areas, trunks=world.obstacles.circles()[:, :3].tolist()))
 
 
 def write_report(folder: Path, summary: Figures, runs: Sequence[Run]) -> None:
