@@ -11,7 +11,7 @@ endif
 TRAIN := .venv-train
 RUN := $(VENV)/bin/python -m
 
-.PHONY: help demo test lint test-train bench trials ros
+.PHONY: help demo test lint test-train test-nav2 bench trials ros
 .NOTPARALLEL:
 
 help:
@@ -20,6 +20,7 @@ help:
 	@echo "make lint        check style, types and imports"
 	@echo "make ros         set up $(VENV) with ROS"
 	@echo "make test-train  test the training code in $(TRAIN) (7 GB)"
+	@echo "make test-nav2   test against real Nav2 and robot_localization, where Jazzy is sourced (40 minutes)"
 	@echo "make bench       measure speed: against the papers' networks, and through each interface"
 	@echo "make trials      measure the closed-loop figures (over an hour)"
 
@@ -30,7 +31,7 @@ demo: $(VENV)/.sim
 		&& echo "Replaying the sample bag instead." && $(VENV)/bin/forestnav replay bags/sample --out runs/demo; }
 
 test: ros lint
-	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(RUN) pytest test --ignore=test/training
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(RUN) pytest test --ignore=test/training --ignore=test/nav2
 
 lint: $(VENV)/.dev
 	$(RUN) ruff check .
@@ -40,6 +41,14 @@ lint: $(VENV)/.dev
 
 test-train: $(TRAIN)/.train
 	$(TRAIN)/bin/python -m pytest test/training
+
+ifeq ($(ROS_DISTRO),jazzy)
+test-nav2: ros $(VENV)/.dev
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(RUN) pytest test/nav2 test/test_type_hashes.py
+else
+test-nav2:
+	@echo "make test-nav2 needs Jazzy with Nav2 and robot_localization: source /opt/ros/jazzy/setup.bash"; exit 1
+endif
 
 bench: $(TRAIN)/.train ros
 	$(TRAIN)/bin/python benchmarks/speed.py

@@ -35,7 +35,7 @@
   <exec_depend>nav2_navfn_planner</exec_depend>
   <exec_depend>nav2_planner</exec_depend>
   <exec_depend>nav2_regulated_pure_pursuit_controller</exec_depend>
-  <exec_depend>robot_localization</exec_depend>
+  <exec_depend version_gte="3.8.0">robot_localization</exec_depend>
 
   <!-- The driven rover's stock drivers. From 4.44, the spawner hands its parameters on to the controller. -->
   <exec_depend>bno055</exec_depend>

@@ -35,10 +35,8 @@ ekf_global:
     imu0: imu/data
     imu0_config: [false, false, false, false, false, true, false, false, false, false, false, true, false, false, false]
     imu0_queue_size: 20
-    odom1: odometry/gps
+    odom1: odometry/gps  # gps_gate has dropped the bad fixes. A threshold here could shut GPS out for good.
     odom1_config: [true, true, false, false, false, false, false, false, false, false, false, false, false, false, false]
-    # gps_gate has dropped the bad fixes. This only stops navsat_transform's own leap at the edge of a UTM zone.
-    odom1_pose_rejection_threshold: 1000.0
     # GPS errors last a minute, so the position is trusted to the wheels for about as long.
     process_noise_covariance: [0.002, 0.002, 0.06, 0.03, 0.03, 0.01, 0.025, 0.025, 0.04, 0.01, 0.01, 0.02, 0.01, 0.01, 0.015]
     initial_estimate_covariance: [4.0, 4.0, 1.0e-9, 1.0e-9, 1.0e-9, 10.0, 1.0, 1.0, 1.0e-9, 1.0e-9, 1.0e-9, 1.0, 1.0e-9, 1.0e-9, 1.0e-9]
@@ -48,6 +46,7 @@ navsat_transform:
     frequency: 20.0
     magnetic_declination_radians: 0.0  # From waypoint_manager.declination_deg.
     use_odometry_yaw: true  # The filter has the compass's yaw, so map is the same whenever the first fix comes.
+    use_local_cartesian: true  # UTM has a seam at the equator. Releases before 3.8 get this wrong.
     zero_altitude: true
     publish_filtered_gps: true
     broadcast_cartesian_transform: false

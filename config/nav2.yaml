@@ -38,6 +38,7 @@ global_costmap:
       resolution: 0.05
       update_frequency: 2.0
       publish_frequency: 0.5
+      initial_transform_timeout: 4000000000.0  # Or a late base, or a clock that is set, ends the bring-up for good.
       transform_tolerance: 0.5
       track_unknown_space: false
       trinary_costmap: false  # Or the static layer would turn every cost below 100 into free ground.
@@ -58,9 +59,9 @@ global_costmap:
           min_obstacle_height: -1.0
           max_obstacle_height: 2.0
           expected_update_rate: 1.0  # With no scan for so many seconds, nothing is planned.
-          raytrace_min_range: 0.55  # profile: where the view begins.
-          raytrace_max_range: 1.5  # profile
-          obstacle_max_range: 1.4  # profile: under the scan's range_max, or free ground would be marked.
+          raytrace_min_range: 0.53  # profile: where the view begins.
+          raytrace_max_range: 1.55  # profile
+          obstacle_max_range: 1.45  # profile: under the scan's range_max, or free ground would be marked.
       inflation_layer:
         plugin: nav2_costmap_2d::InflationLayer
         inflation_radius: 0.8  # profile
@@ -113,6 +114,7 @@ local_costmap:
       resolution: 0.05
       update_frequency: 5.0
       publish_frequency: 2.0
+      initial_transform_timeout: 4000000000.0
       transform_tolerance: 0.5
       plugins: [obstacle_layer, inflation_layer]
       obstacle_layer:
@@ -127,9 +129,9 @@ local_costmap:
           min_obstacle_height: -1.0
           max_obstacle_height: 2.0
           expected_update_rate: 1.0
-          raytrace_min_range: 0.55  # profile
-          raytrace_max_range: 1.5  # profile
-          obstacle_max_range: 1.4  # profile
+          raytrace_min_range: 0.53  # profile
+          raytrace_max_range: 1.55  # profile
+          obstacle_max_range: 1.45  # profile
       inflation_layer:
         plugin: nav2_costmap_2d::InflationLayer
         inflation_radius: 0.8  # profile

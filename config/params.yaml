@@ -96,6 +96,8 @@
     agent: ""
     # The side of each of the agent's 5×5 cells: a little over the rover's length. (0.2 to 5 m)
     cell: 0.5
+    # The depth camera's. Nearer holes are not taken for water or a drop. (0.01 to 5 m)
+    min_range: 0.4
 
 /**/nav2_inputs:
   ros__parameters:
@@ -167,6 +169,8 @@
     preview: false
     # Hold until a goal is heard. The modes that follow a route set it.
     needs_goal: false
+    # Hold until depth is heard. Once it has been, its silence is a hold anyway.
+    needs_depth: false
     # Take the velocity from nav2/cmd_vel, under the same stop rules, and do not steer.
     nav2: false
     # Publish ground/grid in the base frame, as when a filter owns odom.
@@ -247,6 +251,8 @@
     rate_deg: 720.0
     # The back keeps still once the IMU has been silent for this long. (0.05 to 1 s)
     imu_timeout: 0.25
+    # The back moves only while the pilot lets the rover drive.
+    needs_pilot: true
 
 /**/simulator:
   ros__parameters:

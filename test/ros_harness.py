@@ -65,9 +65,16 @@ class Harness:
         self.until(lambda: publisher.get_subscription_count() >= listeners)
         return publisher
 
+    def _statuses(self, node):
+        return [s for array in self._diagnostics for s in array.status if s.name == f"{self.namespace}/{node}"]
+
     def health(self, node):
         """Every message that the node has put on /diagnostics."""
-        return [s.message for a in self._diagnostics for s in a.status if s.name == f"{self.namespace}/{node}"]
+        return [status.message for status in self._statuses(node)]
+
+    def figures(self, node):
+        """The last that it has put there."""
+        return {pair.key: pair.value for status in self._statuses(node)[-1:] for pair in status.values}
 
     def says(self, node, words):
         return any(words in message for message in self.health(node))

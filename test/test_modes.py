@@ -45,7 +45,7 @@ def test_the_base_takes_its_figures_from_the_profile(tmp_path):
     assert (drive["odom_frame_id"], drive["base_frame_id"]) == ("wheels", "chassis")
 
     urdf = ElementTree.fromstring(program(planned, "robot_state_publisher").parameters["robot_description"])
-    origins = {joint.get("name"): joint.find("origin").get("xyz") for joint in urdf.findall("joint")}
+    origins = {joint.get("name"): joint.find("origin").get("xyz") for joint in urdf.findall("joint[axis]")}
     assert origins == {drive["left_wheel_names"][0]: "0 0.2 0.1", drive["right_wheel_names"][0]: "0 -0.2 0.1"}
     assert [joint.get("name") for joint in urdf.findall("ros2_control/joint")] == list(origins)
     assert {parent.get("link") for parent in urdf.iter("parent")} == {"chassis"}
@@ -141,16 +141,21 @@ def test_run_points_to_ros2_launch_for_other_packages(forestnav, argument, packa
     assert package in error and "ros2 launch forestnav_ros drive.launch.py" in error
 
 
-def test_the_rviz_layout_shows_our_topics():
-    layout = yaml.safe_load(resource("rviz/forestnav.rviz").read_text())["Visualization Manager"]
-    assert layout["Global Options"]["Fixed Frame"] == load_robot().frames.base
+@pytest.mark.parametrize(
+    ("name", "frame", "count", "nav2s"), [("forestnav", "base_link", 13, 0), ("nav2", "odom", 8, 3)]
+)
+def test_the_rviz_layout_shows_our_topics(name, frame, count, nav2s):
+    layout = yaml.safe_load(resource(f"rviz/{name}.rviz").read_text())["Visualization Manager"]
+    assert layout["Global Options"]["Fixed Frame"] == frame
     table, takes = {topic.name: topic for topic in topics.ALL}, {"Map": "OccupancyGrid", "Pose": "PoseStamped"}
     displays = [display for display in layout["Displays"] if "Topic" in display]
-    assert len(displays) == 11
-    for display in displays:
+    ours = [display for display in displays if display["Topic"]["Value"] in table]
+    assert (len(displays), len(displays) - len(ours)) == (count, nav2s)
+    assert not any(display["Topic"]["Value"].startswith("/") for display in displays)
+    for display in ours:
         topic, kind = table[display["Topic"]["Value"]], display["Class"].removeprefix("rviz_default_plugins/")
-        assert topic.type.endswith(f"/{takes.get(kind, kind)}") and not topic.name.startswith("/")
-        assert display["Topic"]["Durability Policy"] == "Volatile"
+        assert topic.type.endswith(f"/{takes.get(kind, kind)}")
+        assert (display["Topic"]["Durability Policy"] == "Volatile") == (topic.qos is not topics.Qos.LATCHED)
 
 
 def test_a_recording_cannot_be_the_camera_of_a_drive():

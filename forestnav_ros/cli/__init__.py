@@ -7,7 +7,22 @@ import sys
 import typer
 
 from forestnav_ros import __version__
-from forestnav_ros.cli import calibrate, doctor, inspect, label, predict, replay, route, run, terrain, train, trial
+from forestnav_ros.cli import (
+    calibrate,
+    contour,
+    doctor,
+    inspect,
+    label,
+    predict,
+    replay,
+    route,
+    rows,
+    run,
+    terrain,
+    train,
+    trial,
+    whegs,
+)
 from forestnav_ros.errors import ForestnavError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, add_completion=False)
@@ -16,6 +31,7 @@ for command in (
     predict.predict,
     inspect.inspect,
     route.route,
+    rows.rows,
     trial.trial,
     trial.simulate,
     run.run,
@@ -26,6 +42,8 @@ for command in (
     app.command()(command)
 app.add_typer(train.app, name="train")
 app.add_typer(terrain.app, name="terrain")
+app.add_typer(contour.app, name="contour")
+app.add_typer(whegs.app, name="whegs")
 app.add_typer(calibrate.app, name="calibrate")
 
 

@@ -33,6 +33,9 @@ def replay(
     odometry_topic: o.OdometryTopic = None,
     imu_topic: o.ImuTopic = None,
     gps_topic: o.GpsTopic = None,
+    depth_topic: Annotated[
+        str | None, Option(metavar="TOPIC", help="Picks among a bag's depth images, or left stereo images.")
+    ] = None,
     fps: Annotated[float, Option(min=0.001, max=1000, help="The frame rate of a picture folder.")] = 10,
     compare: Annotated[
         Path | None, Option(metavar="FILE", help="A second steering model to score against the driver.")
@@ -49,7 +52,7 @@ def replay(
 
     parameters = o.parameters(params, changes, steering_model, road_model, yolo_model, terrain_model)
     route = route or (Path(named).expanduser() if (named := parameters.waypoint_manager.route) else None)
-    choices = Choices(image_topic, odometry_topic, imu_topic, fps, gps_topic)
+    choices = Choices(image_topic, odometry_topic, imu_topic, fps, gps_topic, depth_topic=depth_topic)
     profile, followed = load_robot(robot) if robot else None, read_route(route) if route else None
     setup = run.Setup(profile, parameters, choices, compare, followed)
     summary = run.replay(inputs[0], out, setup) if len(inputs) == 1 else run.replay_all(inputs, out, setup, group_by)

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import cv2
 import rclpy
@@ -14,8 +15,10 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from forestnav_ros.errors import ForestnavError
-from forestnav_ros.modes import Plan
 from forestnav_ros.nodes.base import ForestnavNode
+
+if TYPE_CHECKING:  # The modes import much that a node has no use for.
+    from forestnav_ros.modes import Plan
 
 
 def spin(makers: Iterable[Callable[[], ForestnavNode]], args: list[str] | None = None) -> None:
@@ -51,7 +54,7 @@ def run_node(kind: Callable[[], ForestnavNode]) -> int:
     return 0
 
 
-def run_plan(plan: Plan) -> None:
+def run_plan(plan: "Plan") -> None:
     """Each node's module names its class `NODE`."""
     os.environ.update(plan.environment)
     remappings = [word for old, new in plan.remappings.items() for word in ("--remap", f"{old}:={new}")]
