@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from rover import Rover
+from rover import STEP, Rover
 
 from forestnav_ros.pilot.readings import Command, EmergencyStop, Goal, SpeedLimit, State
 from forestnav_ros.vision.health import Blindness
@@ -51,6 +51,20 @@ def test_a_disarmed_rover_stands_and_a_stuck_one_is_a_fault():
     rover.wheels_turn = False
     rover.run(5, also=nav2(0.5))
     assert rover.last.reason.startswith("stuck")
+
+
+@pytest.mark.parametrize("moves", [[(0, 0.6, 5), (0.5, 0, 2)], [(0, 0.6, 3), (0, -0.6, 5)]])
+def test_wheels_that_follow_late_are_not_stuck(moves):
+    rover = Rover(nav2=True)
+    rover.run(1)
+    rover.wheels_turn = False
+
+    def late(rover):
+        rover.pose = rover.pose.advanced(STEP * rover.decisions[-10].speed, STEP * rover.decisions[-10].turn_rate)
+
+    for speed, turn_rate, seconds in moves:
+        rover.run(seconds, also=lambda rover: [Command(speed, turn_rate), late(rover)])  # noqa: B023
+    assert rover.last.state is State.NAV2
 
 
 def test_it_is_not_driven_into_a_trunk_that_has_left_the_view():

@@ -3,6 +3,8 @@
 import math
 from collections import deque
 
+import numpy as np
+
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.robot import Robot
@@ -12,6 +14,8 @@ ENOUGH_TO_JUDGE, ENOUGH_TURN = 0.12, 0.5
 """Of commanded metres, and radians."""
 STUCK_BELOW = 0.25
 """The share of that which the odometry shows."""
+LAG_S = 0.6
+"""The wheels have this long to follow a command, and the odometry to show it."""
 
 
 class Safety:
@@ -66,9 +70,12 @@ class Safety:
         last, self._pose = self._pose or pose, pose
         ahead = (pose.x - last.x) * math.cos(pose.yaw) + (pose.y - last.y) * math.sin(pose.yaw)
         self._steps.append((step, speed * step, turn_rate * step, ahead, math.remainder(pose.yaw - last.yaw, math.tau)))
-        seconds, told_ahead, told_turn, ahead, turn = (abs(sum(column)) for column in zip(*self._steps, strict=True))
+        seconds = sum(earlier[0] for earlier in self._steps)
         if seconds < self._settings.stuck_after:
             return
+        sums = np.cumsum([(0.0,) * 5, *self._steps], axis=0)
+        told_ahead, told_turn = np.abs(sums[sums[:, 0] <= max(seconds - LAG_S, 0)][-1, 1:3])
+        ahead, turn = np.ptp(sums[:, 3:], axis=0)
         while seconds >= self._settings.stuck_after:  # More than one goes when the frame rate has fallen.
             seconds -= self._steps.popleft()[0]
         driving = told_ahead > ENOUGH_TO_JUDGE
