@@ -82,9 +82,9 @@ def _write(folder: Path, field: RowMap, plan: Plan) -> dict[str, Any]:
     (folder / PICTURE).write_bytes(cv2.imencode(".png", draw_plan(field, plan))[1].data)
     (folder / "path.csv").write_text("x,y\r\n" + "".join(f"{x:.4f},{y:.4f}\r\n" for x, y in plan.path), newline="")
     if field.transform is not None and len(plan.path):
-        points = routes.route_points(field, plan.path, routes.LONGEST_LEG)
+        points = routes.route_points(field, plan.path)
         if field.to_earth:
-            (folder / "route.geojson").write_text(routes.geojson(field, routes.track(field, plan.path)))
+            (folder / "route.geojson").write_text(routes.geojson(field, points))
             (folder / "route.yaml").write_text(routes.nav2_gps_waypoints(field, points))
         if field.frame:
             (folder / "poses.yaml").write_text(routes.nav2_poses(field, points))

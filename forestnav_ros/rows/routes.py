@@ -6,29 +6,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from forestnav_ros.route.formats.limits import MAX_POINTS
-from forestnav_ros.route.legs import DENSE_SPACING
-from forestnav_ros.rows.lines import length_of
 from forestnav_ros.rows.row_map import RowMap
 from forestnav_ros.vision.pixels import Array
 
-LONGEST_LEG = 2.1 * DENSE_SPACING
-"""Nav2 stops at each waypoint, but fails on one outside its rolling costmap. To the manager, half of this is a leg."""
-TRACK_SPACING = 0.5
-"""The manager keeps to the line of a dense track, where on a long leg it only heads for the end."""
+LONGEST_LEG = 15.0
+"""Nav2 stops at each waypoint, but fails on one outside its rolling costmap."""
 
 
-def route_points(field: RowMap, path: Array, longest: float) -> Array:
+def route_points(field: RowMap, path: Array, longest: float = LONGEST_LEG) -> Array:
     """The path's corners, in pixels, with points between them that leave no leg of over `longest` metres."""
     legs = np.hypot(*np.diff(field.metres(path), axis=0).T)
     parts = [np.linspace(a, b, int(leg / longest) + 2)[1:] for (a, b), leg in zip(pairwise(path), legs, strict=True)]
     return np.vstack([path[:1], *parts])
-
-
-def track(field: RowMap, path: Array) -> Array:
-    """The points for the waypoint manager, in pixels."""
-    spare = max(MAX_POINTS - len(path), 1)
-    return route_points(field, path, max(TRACK_SPACING, length_of(field.metres(path)) / spare))
 
 
 def poses(places: Array) -> Array:
@@ -39,14 +28,14 @@ def poses(places: Array) -> Array:
 
 def geojson(field: RowMap, points: Array) -> str:
     line = {"type": "LineString", "coordinates": field.degrees(points)[:, ::-1].round(9).tolist()}
-    return json.dumps({"type": "Feature", "properties": {"name": "rows"}, "geometry": line}) + "\n"
+    return json.dumps({"type": "Feature", "properties": {"planned": True}, "geometry": line}) + "\n"
 
 
 def nav2_gps_waypoints(field: RowMap, points: Array) -> str:
     """As Nav2's GPS waypoint logger writes them. Yaw counts from east."""
     table = np.column_stack([field.degrees(points), poses(field.metres(points))[:, 2]])
     lines = (f"- {{latitude: {lat:.9f}, longitude: {lon:.9f}, yaw: {yaw:.4f}}}\n" for lat, lon, yaw in table)
-    return "waypoints:\n" + "".join(lines)
+    return "planned: true\nwaypoints:\n" + "".join(lines)
 
 
 def nav2_poses(field: RowMap, points: Array) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Robot
 from forestnav_ros.rows.lines import across, at, length_of
-from forestnav_ros.rows.routes import track
+from forestnav_ros.rows.routes import route_points
 from forestnav_ros.rows.row_map import RowMap, grid_transform
 from forestnav_ros.rows.settings import RowSettings
 from forestnav_ros.sim.land import make_land
@@ -32,7 +32,7 @@ def plantation(rng: np.random.Generator, gps: Gps = RTK) -> World:
     rows, lanes = _rows(rng)
     trees = TREE.at(rng, np.vstack([_trees(rng, row) for row in rows]))
     survey = _survey(rng, trees)
-    route = survey.coordinates(track(survey, RowSettings().load(Robot())(survey).path))
+    route = survey.coordinates(route_points(survey, RowSettings().load(Robot())(survey).path))
     land = make_land(rng, trees.centre, rng.normal(0, 0.02, 2), [], hills=0.3)
     start = Odometry(*route[0].tolist(), math.atan2(*(route[1] - route[0])[::-1]) + rng.uniform(-0.2, 0.2))
     return World(land, [], trees, start, route[-1], False, CORRIDOR, via=list(route[1:-1]), lanes=lanes, gps=gps)

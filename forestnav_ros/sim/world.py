@@ -71,5 +71,6 @@ class World:
 
     def route(self) -> Route:
         named = [(self.home, "start"), *((place, "") for place in self.via), (self.goal, "goal")]
+        planned = bool(self.lanes)
         degrees = [(*GLOBE.to_degrees(*place), name) for place, name in named]
-        return Route((tuple(Point(float(lat), float(lon), name) for lat, lon, name in degrees),))
+        return Route((tuple(Point(float(lat), float(lon), name, planned) for lat, lon, name in degrees),))

@@ -16,6 +16,7 @@ from forestnav_ros.training.job import Job
 from forestnav_ros.training.results import write_card, write_results
 from forestnav_ros.training.rows_network import RowNet
 from forestnav_ros.training.rows_samples import SIZE, Sample, make_sample
+from forestnav_ros.training.rows_scores import score_rows
 
 OPTIMISER = Optimiser(batch=4, rate=4e-3, decay=0.02)
 FIRST_SEED = 10**9
@@ -39,8 +40,6 @@ def train_rows(job: Job, fields: int, scored_fields: int) -> dict[str, Any]:
 
     fit(net, loss, job.epochs * fields, OPTIMISER, job.seed, job.work / "rows.checkpoint")
     write_whole(model := job.out / "rows.tflite", export_float(net, "rows", (TILE, TILE)))
-    from forestnav_ros.training.rows_scores import score_rows
-
     scores = {name: score_rows(model, scored_fields, name == "curved") for name in ("straight", "curved")}
     facts = {
         "Job": f"for each {CELL}×{CELL} cell of a {TILE}×{TILE} tile of a row mask, a waypoint's confidence and "
