@@ -1,10 +1,12 @@
 """The contour node and the pilot as processes, over DDS."""
 
 import itertools
+from contextlib import closing
 
 import numpy as np
 import pytest
-from depth_scenes import depth_of, ditch, imu, packed, ramp, stereo_pair
+from depth_scenes import compressed, depth_of, ditch, imu, packed, ramp, stereo_pair
+from makers import START, jpeg, write_bag
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage
 
@@ -15,6 +17,8 @@ from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.sensor_messages import OUTGOING
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.readings import Odometry, State
+from forestnav_ros.replay.inputs import open_recording
+from forestnav_ros.replay.recording import Choices
 from forestnav_ros.road.ground import BLOCKED
 from forestnav_ros.robot import Robot
 from forestnav_ros.stack import Stack
@@ -107,3 +111,21 @@ def test_the_node_takes_compressed_depth_or_a_stereo_pair(ros, source):
     ros.until(lambda: patches, send, 0.3)
     expected = ContourSettings().load(Robot()).look(Depth(metres, "", lens), 1).patch
     assert (convert.read_grid(patches[0]).cells == expected.cells).all() and BLOCKED in expected.cells
+
+
+def test_the_camera_node_plays_a_bags_depth(ros, frames, tmp_path):
+    depth = depth_of(ditch)
+    records = [("/colour", START, jpeg(frames[0], START)), ("/d/compressedDepth", START, compressed(*packed(depth)))]
+    played = ros.listen(topics.DEPTH)
+    ros.listen(topics.IMAGE), ros.listen(topics.IMAGE)
+    ros.start("camera", source=write_bag(tmp_path / "bag", records), other_sensors=True, loop=True)
+    np.testing.assert_allclose(decode_depth(ros.until(lambda: played)[0]), depth.metres, atol=0.001)
+
+
+def test_the_recorder_keeps_depth_for_replay(ros, tmp_path):
+    recorder, (named, data) = ros.start("recorder", folder=tmp_path, depth=True), packed(depth_of(ditch))
+    depths = ros.publisher(topics.DEPTH_COMPRESSED)
+    ros.wait(1, lambda: depths.publish(CompressedImage(format=named, data=data)))
+    assert ros.stop(recorder) == 0
+    with closing(open_recording(next(tmp_path.iterdir()), Choices())) as recording:
+        assert recording.sources["depth"] == f"{ros.namespace}/{topics.DEPTH_COMPRESSED.name}"

@@ -25,6 +25,7 @@ from forestnav_ros.route.readings import Fix
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.vision.body import Imu, Transform
 from forestnav_ros.vision.camera import Lens
+from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import size_of
 
 LISTENERS, AWAIT_LISTENERS_S, SETTLE_S = 2, 5.0, 0.7
@@ -36,6 +37,8 @@ PLAYED = (
     ("joints", topics.JOINTS),
     ("gps", topics.GPS),
     ("transforms", topics.TF_STATIC),
+    ("depth", topics.DEPTH),
+    ("depth", topics.DEPTH_INFO),
 )
 
 
@@ -61,7 +64,8 @@ class CameraNode(ForestnavNode):
                 self._publish_frame(Frame(picture), self.now() - age)
 
     def _open(self) -> Recording:
-        recording = open_with_camera(Path(self._settings.source).expanduser(), Choices(fps=self._settings.fps))
+        choices = Choices(fps=self._settings.fps, depth=self._settings.other_sensors)
+        recording = open_with_camera(Path(self._settings.source).expanduser(), choices)
         for note in recording.notes:
             self.get_logger().info(note)
         self._others = {
@@ -79,7 +83,8 @@ class CameraNode(ForestnavNode):
             while True:
                 due, latest = time.monotonic(), math.inf
                 for moment, reading in recording.events():
-                    due, latest = due + clamp(moment - latest, 0, LONGEST_GAP_S), moment
+                    if not isinstance(reading, Depth):  # Its time is when it was taken, which may lie behind.
+                        due, latest = due + clamp(moment - latest, 0, LONGEST_GAP_S), moment
                     if stop.wait(due - time.monotonic()):
                         return
                     self._publish(reading, self.now())
@@ -116,6 +121,11 @@ class CameraNode(ForestnavNode):
                 self._others[topics.GPS].publish(
                     sensor_messages.fix(reading, convert.header(now, self.robot.frames.base))
                 )
+            case Depth(metres, frame_id, lens):
+                header = convert.header(now, frame_id or self.robot.frames.camera)
+                if lens:
+                    self._others[topics.DEPTH_INFO].publish(sensor_messages.camera_info(lens, size_of(metres), header))
+                self._others[topics.DEPTH].publish(convert.image(metres, header))
             case Transform():
                 self._transforms[reading.child] = reading
                 self._others[topics.TF_STATIC].publish(sensor_messages.transforms(self._transforms.values(), now))

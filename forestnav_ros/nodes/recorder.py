@@ -16,6 +16,7 @@ from forestnav_ros.nodes.sensor_messages import message_type
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.topics import Qos
 
+DEPTH = (topics.DEPTH_COMPRESSED, topics.DEPTH_INFO)
 SILENCE_S = 1.0
 STALLED_S = 2.0
 
@@ -24,7 +25,7 @@ class RecorderNode(ForestnavNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", **options)
         settings = self.declare_settings(RecorderSettings)
-        recorded = OF_A_TRIAL if settings.trial else SENSORS
+        recorded = [*(OF_A_TRIAL if settings.trial else SENSORS), *(DEPTH if settings.depth else ())]
         named = {topic: self.resolve_topic_name(topic.name) for topic in recorded}
         resolved = [replace(topic, name=name) for topic, name in named.items()]
         self._recorder = Recorder(settings, self.robot, resolved)
