@@ -7,10 +7,20 @@ from typing import TypeVar
 
 T = TypeVar("T")
 LOG_EVERY_S = 15
+_silent = False
+
+
+def silence() -> None:
+    """For a worker, whose parent shows the progress of the whole."""
+    global _silent
+    _silent = True
 
 
 def track(items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
     """A bar on a terminal; in a log file, a line now and then."""
+    if _silent:
+        yield from items
+        return
     if sys.stderr.isatty():
         from rich import console, progress
 

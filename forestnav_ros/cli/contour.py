@@ -4,7 +4,6 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 from forestnav_ros.cli import options as o
-from forestnav_ros.cli.trial import _seeds
 
 app = Typer(no_args_is_help=True, help="Evolve and score the agent that keeps off slopes, drops and water.")
 OUT = Path("runs/contour")
@@ -23,7 +22,8 @@ def evolve(
     islands: Annotated[int, Option(help="Populations of each network. Each takes a core, if there is one.")] = 4,
     population: Annotated[int, Option(help="Agents on each island.")] = 32,
     maps: Annotated[int, Option(help="That each agent walks in each generation.")] = 96,
-    jobs: Annotated[int | None, Option(min=1, max=256, help="Islands to run at once. [default: one a core]")] = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Evolve a convolutional and a dense agent for a chassis, and keep the better."""
     from forestnav_ros.contour.genetics import Plan
@@ -32,7 +32,7 @@ def evolve(
     chassis = {"climb_deg": climb, "drop_deg": drop, "uphill": uphill, "downhill": downhill}
     sizes = {"era": era, "islands": islands, "population": population, "maps": maps}
     plan = Plan.parse({"chassis": chassis, "seed": seed, **sizes}, "the arguments")
-    for summary in contour_runs.evolve(plan, generations, out, jobs):
+    for summary in contour_runs.evolve(plan, generations, out, o.workers(jobs, scheduler)):
         rates = (f"{name} {summary['methods'][name]['success_rate']:.3f}" for name in ("convolutional", "dense"))
         o.log([f"saved; success is {', '.join(rates)}"], f"generation {summary['generations']}")
     _print(summary)
@@ -50,7 +50,7 @@ def evaluate(
     from forestnav_ros.contour.agent import load_agent
     from forestnav_ros.replay import contour_runs
 
-    _print(contour_runs.evaluate(load_agent(agent), _seeds(seeds), out))
+    _print(contour_runs.evaluate(load_agent(agent), o.seeds(seeds), out))
     o.print_report(out)
 
 

@@ -1,17 +1,21 @@
 """Options and output that several commands share."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import BadParameter, Exit, Option
 
 from forestnav_ros.errors import ForestnavError, SettingsError
 
 if TYPE_CHECKING:
     from forestnav_ros.parameters import Parameters
+    from forestnav_ros.workers import Workers
+
+MAX_SEEDS = 10_000
 
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 Json = Annotated[bool, Option("--json", help="Print JSON and not a table.")]
@@ -26,6 +30,8 @@ ImageTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a b
 OdometryTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's odometry topics.")]
 ImuTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's IMUs.")]
 GpsTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's GPS receivers.")]
+Jobs = Annotated[int | None, Option(min=1, max=256, help="Processes to run at once. [default: one for each core]")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, as tcp://HOST:8786.")]
 
 
 def assignments(words: Iterable[str] | None) -> dict[str, str]:
@@ -43,6 +49,28 @@ def parameters(file: Path | None, changes: list[str] | None, *models: Path | Non
     names = ("steering_classifier.model", "road_centre.model", "road_centre.yolo_model", "terrain_feel.model")
     chosen = {name: str(model) for name, model in zip(names, models, strict=False) if model}
     return load_parameters(file).changed(assignments(changes) | chosen)
+
+
+def seeds(text: str) -> range:
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9}))?\s*", text)
+    chosen = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+    if not 0 < len(chosen) <= MAX_SEEDS:
+        raise BadParameter(
+            f"--seeds {text} should be as 0-29 or 7: rising, of up to nine digits, and at most {MAX_SEEDS} of them"
+        )
+    return chosen
+
+
+def workers(jobs: int | None, scheduler: str | None) -> "Workers":
+    if scheduler is None:
+        return jobs
+    if jobs:
+        raise BadParameter("--jobs is for this machine, and a cluster runs a job on each of its threads; give one")
+    if not scheduler.strip():
+        raise BadParameter("--scheduler is empty; it should be as tcp://HOST:8786")
+    with needing("the `cluster` extra", 'Run `pip install ".[cluster]"` in a checkout.'):
+        from forestnav_ros.workers import Cluster, cluster  # noqa: F401
+    return Cluster(scheduler.strip())
 
 
 @contextmanager

@@ -43,9 +43,11 @@ def replay(
     fail_under: Annotated[
         float | None, Option(min=0, max=1, metavar="SHARE", help="Fail if agreement with the driver is below this.")
     ] = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Run the stack over recordings and write a report."""
-    from forestnav_ros.replay import run
+    from forestnav_ros.replay import batch, run
     from forestnav_ros.replay.recording import Choices
     from forestnav_ros.robot import load_robot
     from forestnav_ros.route.files import read_route
@@ -55,7 +57,11 @@ def replay(
     choices = Choices(image_topic, odometry_topic, imu_topic, fps, gps_topic, depth_topic=depth_topic)
     profile, followed = load_robot(robot) if robot else None, read_route(route) if route else None
     setup = run.Setup(profile, parameters, choices, compare, followed)
-    summary = run.replay(inputs[0], out, setup) if len(inputs) == 1 else run.replay_all(inputs, out, setup, group_by)
+    workers = o.workers(jobs, scheduler)
+    if len(inputs) == 1:
+        summary = batch.replay_one(inputs[0], out, setup, workers)
+    else:
+        summary = batch.replay_all(inputs, out, setup, group_by, workers)
     runs = summary.get("runs", {"": summary}).values()
     o.log(dict.fromkeys(f"No {p['name']}: {p['why']}." for one in runs for p in one["parts"] if not p["runs"]))
     o.log(f"{one['input']}: {note}" for one in runs for note in one["notes"])
@@ -72,8 +78,8 @@ def replay(
 
 def _row(run: dict[str, Any]) -> tuple[object, ...]:
     agreement = " and ".join(f"{scores['accuracy']:.1%}" for scores in run["driver"]) or "-"
-    road = f"{run['road_centre_share']:.0%}"
-    return run["input"], run["frames"], *run["actions"].values(), road, run["stops"].total(), agreement
+    road, stopped = f"{run['road_centre_share']:.0%}", sum(run["stops"].values())
+    return run["input"], run["frames"], *run["actions"].values(), road, stopped, agreement
 
 
 def _terrain_rows(run: dict[str, Any]) -> list[tuple[object, ...]]:

@@ -9,7 +9,7 @@ from forestnav_ros.contour.agent import Agent
 from forestnav_ros.contour.genetics import PARENTS, Island, Plan, first_island, fitness, live_an_era
 from forestnav_ros.contour.networks import NETWORKS
 from forestnav_ros.contour.world import EVOLUTION_SEEDS, Maps, make_maps
-from forestnav_ros.workers import in_parallel
+from forestnav_ros.workers import Workers, in_parallel
 
 VALIDATION = 20
 """Champions are picked on so many times a generation's maps, which no island breeds on."""
@@ -65,7 +65,7 @@ def begin(plan: Plan, validation: Maps) -> Evolution:
     return Evolution(plan=plan, lineages={name: _judge(own, None, validation) for name, own in islands.items()})
 
 
-def advance(evolution: Evolution, validation: Maps, jobs: int | None) -> Evolution:
+def advance(evolution: Evolution, validation: Maps, jobs: Workers) -> Evolution:
     """By one era. Each island has random numbers of its own, so the number of `jobs` changes nothing."""
     plan, islands = evolution.plan, []
     for name, lineage in evolution.lineages.items():

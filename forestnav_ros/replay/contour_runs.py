@@ -18,15 +18,16 @@ from forestnav_ros.files import write_whole
 from forestnav_ros.progress import track
 from forestnav_ros.replay import report
 from forestnav_ros.replay.contour_report import draw_fitness, draw_walks
-from forestnav_ros.replay.folder import run_folder, write_summary
+from forestnav_ros.replay.folder import check_release, run_folder, write_summary
 from forestnav_ros.tables import write_table
+from forestnav_ros.workers import Workers
 
 STATE, FITNESS, WALKS = "evolution.json", "fitness.csv", "walks.csv"
 MODELS = [agents.NAME, *(f"{name}.json" for name in NETWORKS)]
 Summary = dict[str, Any]
 
 
-def evolve(plan: Plan, generations: int, out: Path, jobs: int | None = None) -> Iterator[Summary]:
+def evolve(plan: Plan, generations: int, out: Path, jobs: Workers = None) -> Iterator[Summary]:
     """Yields the summary each time that `out` is written, which is after every era. It takes up what `out` holds."""
     evolution, validation, eras = _resumed(plan, out), None, math.ceil(generations / plan.era)
     while True:
@@ -50,6 +51,7 @@ def _resumed(plan: Plan, out: Path) -> Evolution | None:
         evolution = Evolution.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise InputError(f"{path} is damaged, or not from this version; choose another --out") from error
+    check_release(out)
     before, now = (
         {**one.chassis.model_dump(), **one.model_dump(exclude={"chassis"})} for one in (evolution.plan, plan)
     )

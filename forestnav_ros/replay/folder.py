@@ -14,6 +14,7 @@ from forestnav_ros.files import write_whole
 
 FORMAT_VERSION = 1
 SUMMARY = "summary.json"
+DRAFT = ".unfinished-"
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
@@ -28,6 +29,12 @@ def read_summary(folder: Path) -> dict[str, Any]:
 def check_version(folder: Path) -> None:
     if (version := read_summary(folder).get("format", 1)) > FORMAT_VERSION:
         raise InputError(f"{folder} has format {version}, and this forestnav writes {FORMAT_VERSION}; upgrade it")
+
+
+def check_release(folder: Path) -> None:
+    """Before going on with the work in a folder, which another release might have done otherwise."""
+    if (release := read_summary(folder).get("forestnav", __version__)) != __version__:
+        raise InputError(f"{folder} is from forestnav {release}, and this is {__version__}; choose another --out")
 
 
 def write_summary(folder: Path, command: str, figures: Mapping[str, object]) -> dict[str, Any]:
@@ -47,7 +54,7 @@ def run_folder(out: Path, command: str, names: Sequence[str]) -> Iterator[Path]:
     check_version(out)
     created = not out.exists()
     out.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=out))
+    draft = Path(tempfile.mkdtemp(prefix=DRAFT, dir=out))
     try:
         yield draft
         # The summary goes first: it marks the folder as ours, so a move that is cut short can be run again.
@@ -60,6 +67,14 @@ def run_folder(out: Path, command: str, names: Sequence[str]) -> Iterator[Path]:
         shutil.rmtree(draft)
         if created and not any(out.iterdir()):
             out.rmdir()
+
+
+def clear_drafts(folder: Path) -> None:
+    """That killed processes have left. The folder goes too, if it held nothing else."""
+    for draft in folder.glob(f"{DRAFT}*"):
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Runs the stack over recordings, and writes a run folder for each."""
+"""Runs the stack over a recording, and writes a run folder."""
 
 import math
 from collections.abc import Iterator
@@ -14,8 +14,7 @@ from forestnav_ros.pilot.readings import Decision
 from forestnav_ros.progress import track
 from forestnav_ros.replay import report, terrain_log
 from forestnav_ros.replay.driver import Driver
-from forestnav_ros.replay.folder import distinct, run_folder, write_summary
-from forestnav_ros.replay.groups import compare_groups
+from forestnav_ros.replay.folder import run_folder, write_summary
 from forestnav_ros.replay.highlights import Highlights, Moment, decision_row
 from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.predict import frame_row
@@ -160,33 +159,3 @@ def _frames(
             if not isinstance(reading, Decision):
                 stack.feed(reading, time)
                 terrain.add(reading, time, stack.felt)
-
-
-def replay_all(paths: list[Path], out: Path, setup: Setup, group_by: str = "group") -> Summary:
-    """A subfolder for each recording and a page that compares them. One that fails is listed under `failed`."""
-    runs, failed = {}, []
-    inputs = {path.resolve() for path in paths}
-    names = distinct([f"{name}-run" if (out / name).resolve() in inputs else name for name in map(_name, paths)])
-    with run_folder(out, "replay of several", [report.NAME]) as draft:
-        for path, name in zip(paths, names, strict=True):
-            try:
-                runs[name] = replay(path, out / name, setup)
-            except InputError as error:
-                failed.append(str(error))
-        if not runs:
-            raise InputError("\n".join(failed))
-        for run in runs.values():
-            (run["trial"] or {}).pop("map", None)  # It stays in the run's own summary.
-        figures = {"runs": runs, "groups": compare_groups(runs, group_by), "failed": failed}
-        summary = write_summary(draft, "replay of several", figures)
-        report.write_comparison(draft, summary)
-        return summary
-
-
-def _name(path: Path) -> str:
-    path = path.resolve()
-    if path.name.lower() == "metadata.yaml":
-        path = path.parent
-    if path.name == "bag" and path.parent.name.isdigit():  # Of a simulated trial's seed.
-        path = path.parent
-    return (path.name if path.is_dir() else path.stem) or "input"

@@ -37,7 +37,8 @@ from forestnav_ros.training.sim_looks import Wardrobe
 from forestnav_ros.training.simulated import SIMULATED
 from forestnav_ros.vision.pixels import Array, Picture
 from forestnav_ros.vision.rotations import about
-from forestnav_ros.workers import in_parallel
+from forestnav_ros.workers import Workers, in_parallel
+from forestnav_ros.workers.fingerprint import model_files
 
 SCENARIOS = (*("short-trail", "site-a", "short-trail", "site-b") * 2, "patchwork")
 FRAMES_PER_WORLD = 40
@@ -58,17 +59,18 @@ class Source:
     """With the models that drive, so that the frames show where they get to. Without, poses are drawn at random."""
 
 
-def simulate(source: Source, seeds: range, out: Path, jobs: int | None) -> dict[str, Any]:
+def simulate(source: Source, seeds: range, out: Path, jobs: Workers) -> dict[str, Any]:
     """Returns the summary."""
     if (out / SIMULATED).exists():
         raise InputError(f"{out} already holds a data set, which is never overwritten; choose another --out")
     _wardrobe(source.textures, source.photos)  # Bad input is reported before any worker starts.
-    actions = Counter[str]()
+    models = model_files(source.learner.model_dump()) if source.learner else []
+    actions, reads = Counter[str](), [*filter(None, (source.textures, source.photos)), *models]
     with run_folder(out, "simulate", ["images", "labels", SIMULATED]) as draft:
         for folder in ("images", "labels"):
             (draft / folder).mkdir()
         with closing(Table(draft / SIMULATED)) as table:
-            for rows in in_parallel(partial(_one_world, source, draft), seeds, "simulating", jobs):
+            for rows in in_parallel(partial(_one_world, source, draft), seeds, "simulating", jobs, reads, draft):
                 for row in rows:
                     table.add(row)
                     actions[row["action"] or "none"] += 1

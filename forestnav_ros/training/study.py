@@ -3,9 +3,14 @@
 import json
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import torch
+
+from forestnav_ros.errors import InputError
 from forestnav_ros.files import write_whole
 from forestnav_ros.training.job import Job
 from forestnav_ros.training.networks import STEERING_SIZE
@@ -15,32 +20,74 @@ from forestnav_ros.training.splits import split
 from forestnav_ros.training.steering import DEFAULT, Recipe, load_weights, train_steering
 from forestnav_ros.training.steering_scores import score_steering
 from forestnav_ros.training.views import Example, Examples, load_examples
+from forestnav_ros.workers import Workers, in_parallel
+from forestnav_ros.workers.fingerprint import content, digest
+from forestnav_ros.workers.finished import note_skipped
 
 TEST_SHARE = 0.15
 Parts = dict[str, Sequence[Example]]
 
 
-def run_study(job: Job, recipes: list[Recipe], folds: int) -> dict[str, Any]:
+class _Splits:
+    """The main one, and then each fold's. A worker makes them again, since photographs are too large to send."""
+
+    def __init__(self, job: Job, folds: int) -> None:
+        self.job, self._folds, self.examples = job, folds, load_examples(job.data)
+        if job.test:
+            test, (validation, train) = load_examples([job.test]), split(self.examples, job.validation)
+        else:
+            validation, test, train = split(self.examples, job.validation, TEST_SHARE)
+        main: Parts = {"train": train, "validation": validation, "test": test}
+        self.parts = [main, *_folds(self.examples, folds, job.validation)]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Splits, (self.job, self._folds)
+
+    @cached_property
+    def identity(self) -> str:
+        return digest([[(one.name, one.scene) for one in part] for parts in self.parts for part in parts.values()])
+
+
+@dataclass(frozen=True)
+class _Training:
+    recipe: Recipe
+    fold: int
+    """0 for the model that is kept."""
+
+    def model(self, job: Job) -> Path:
+        plain = (self.recipe.architecture, self.recipe.size) == (DEFAULT, STEERING_SIZE)
+        stem = "steering" if plain else "{}-{}x{}".format(self.recipe.architecture, *self.recipe.size)
+        return job.work / f"{stem}-fold{self.fold}.tflite" if self.fold else job.out / f"{stem}.tflite"
+
+    def record(self, job: Job) -> Path:
+        return job.work / f"{self.model(job).stem}.json"
+
+    def is_done(self, job: Job) -> bool:
+        return self.record(job).exists() and bool(self.fold or self.model(job).exists())
+
+
+def run_study(job: Job, recipes: list[Recipe], folds: int, jobs: Workers = None) -> dict[str, Any]:
     """Cross-validation is run at each network's first size. Returns the summary."""
-    examples = load_examples(job.data)
-    if job.test:
-        test, (validation, train) = load_examples([job.test]), split(examples, job.validation)
-    else:
-        validation, test, train = split(examples, job.validation, TEST_SHARE)
-    fold_parts = _folds(examples, folds, job.validation)
-    parts: Parts = {"train": train, "validation": validation, "test": test}
-    counts = {name: Examples(part).counts for name, part in parts.items()}
+    splits = _Splits(job, folds)
+    counts = {name: Examples(part).counts for name, part in splits.parts[0].items()}
     load_simulated(job.simulated)
     for recipe in recipes:
         if recipe.start:
             load_weights(recipe.start, recipe.size)  # A wrong file must not leave a claimed folder behind.
-    job.claim(examples, {"networks": [str(recipe) for recipe in recipes], "folds": folds})
+    starts = [recipe.start for recipe in recipes if recipe.start]
+    details = {"networks": [str(recipe) for recipe in recipes], "folds": folds, "scenes": splits.identity}
+    job.claim(splits.examples, details | {"starting weights": list(map(content, starts))})
+
+    plan = {r: [_Training(r, n) for n in range(len(splits.parts) if r.size == recipes[0].size else 1)] for r in recipes}
+    trainings = [training for own in plan.values() for training in own]
+    left = [training for training in trainings if not training.is_done(job)]
+    note_skipped(len(trainings) - len(left), len(trainings), "trainings")
+    work = partial(_train, splits, splits.identity, len(trainings) == 1)
+    list(in_parallel(work, left, "trainings", jobs, [*job.folders, *starts], job.work))
 
     models = {}
-    for recipe in recipes:
-        plain = (recipe.architecture, recipe.size) == (DEFAULT, STEERING_SIZE)
-        model = job.out / ("steering.tflite" if plain else "{}-{}x{}.tflite".format(recipe.architecture, *recipe.size))
-        result = _trial(recipe, parts, job, model)
+    for recipe, own in plan.items():
+        model, (result, *by_fold) = own[0].model(job), (json.loads(one.record(job).read_text()) for one in own)
         facts = {
             "Job": "GS, TL, TR or GB from a {}×{} RGB picture, as calibrated logits".format(*recipe.size),
             "Network": f"{recipe.architecture}, {'int8' if recipe.architecture == DEFAULT else 'float32'}",
@@ -48,9 +95,7 @@ def run_study(job: Job, recipes: list[Recipe], folds: int) -> dict[str, Any]:
             "Licence": "Apache-2.0, subject to that of the data",
         }
         write_card(model, job, facts, {name: result[name] for name in ("validation", "test")})
-        crossed = enumerate(fold_parts if recipe.size == recipes[0].size else [], 1)
-        by_fold = [_trial(recipe, fold, job, job.work / f"{model.stem}-fold{n}.tflite")["test"] for n, fold in crossed]
-        models[model.stem] = {"start": result["start"], "scores": result["test"], "folds": by_fold}
+        models[model.stem] = {"start": result["start"], "scores": result["test"], "folds": [f["test"] for f in by_fold]}
 
     notes = [
         f"Pictures that show each action in the {name} set: "
@@ -73,14 +118,21 @@ def _folds(examples: Sequence[Example], count: int, validation_share: float) -> 
     return folds
 
 
-def _trial(recipe: Recipe, parts: Parts, job: Job, model: Path) -> dict[str, Any]:
-    """Trains and scores one model, unless an earlier run already has."""
-    record = job.work / f"{model.stem}.json"
-    if not record.exists():
-        print(f"training {model.stem}", file=sys.stderr)
-        start = train_steering(recipe, parts["train"], parts["validation"], job, model)
-        scores = {name: score_steering(model, Examples(parts[name]).cases()) for name in ("validation", "test")}
-        write_whole(record, json.dumps({"start": start, **scores}))
-        for leftover in (f"{model.stem}.checkpoint", model.name):
-            (job.work / leftover).unlink(missing_ok=True)
-    return dict(json.loads(record.read_text()))
+def _train(splits: _Splits, identity: str, alone: bool, training: _Training) -> None:
+    """Trains and scores one model. Among several it has one thread, as sums differ with the number of threads."""
+    job, parts, model = splits.job, splits.parts[training.fold], training.model(splits.job)
+    if splits.identity != identity:
+        raise InputError(f"a worker finds other pictures in {job.data[0]} than were there when this command began")
+    if training.is_done(job):  # Its worker was killed before it could say so.
+        return
+    print(f"training {model.stem}", file=sys.stderr)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(threads if alone else 1)
+    try:
+        start = train_steering(training.recipe, parts["train"], parts["validation"], job, model)
+    finally:
+        torch.set_num_threads(threads)
+    scores = {name: score_steering(model, Examples(parts[name]).cases()) for name in ("validation", "test")}
+    write_whole(training.record(job), json.dumps({"start": start, **scores}))
+    for leftover in (f"{model.stem}.checkpoint", model.name):
+        (job.work / leftover).unlink(missing_ok=True)
