@@ -47,6 +47,8 @@
     group: ""
     # Also record the goal and the pilot's decisions.
     trial: false
+    # Also record compressedDepth, which costs the camera's driver a PNG for each image.
+    depth: false
     # A route file, whose points are noted beside the recording.
     route: ""
     # Noted beside the recording.
@@ -112,11 +114,19 @@
 
 /**/gps_gate:
   ros__parameters:
+    # The IMU's yaw counts from east. Otherwise the heading is found by driving.
+    compass: true
+    # How far east of true north the compass's north lies. (-180 to 180 °)
+    declination_deg: 0.0
     # A fix whose stated standard deviation is larger is dropped. (0.01 to 1000 m)
     worst_sigma: 10.0
 
 /**/waypoint_manager:
   ros__parameters:
+    # The IMU's yaw counts from east. Otherwise the heading is found by driving.
+    compass: true
+    # How far east of true north the compass's north lies. (-180 to 180 °)
+    declination_deg: 0.0
     # A GPX, KML, GeoJSON, QGroundControl, Nav2 YAML or CSV file.
     route: ""
     # After the last point, go back along the route to where the rover started.
@@ -133,10 +143,6 @@
     look_ahead: 4.0
     # A point further than this from the one before, or from the rover, is a mistake. (10 to 50000 m)
     longest_leg: 2000.0
-    # The IMU's yaw counts from east. Otherwise the heading is found by driving.
-    compass: true
-    # How far east of true north the compass's north lies. (-180 to 180 °)
-    declination_deg: 0.0
     # Keeps progress over a restart; empty for none. {node} is the node's name.
     state_file: "~/.local/state/forestnav/{node}.json"
     # Saved progress that is older than this waits to be confirmed. (0 to 1e+07 s)

@@ -104,7 +104,7 @@ def test_the_road_is_cheapest_and_rough_ground_dearest():
 
 def test_unseen_ground_can_be_given_a_cost_but_is_never_free():
     watcher = Watcher(unseen_cost=30, size=17)
-    watcher.see(TRUNK, also=[RoadCover(see_road(ROAD, TRUNK, CAMERA))])
+    watcher.see(TRUNK, frames=10, also=[RoadCover(see_road(ROAD, TRUNK, CAMERA))])
     assert [watcher.cost(*place) for place in ((2.5, 0.22), (-8, 8), (0.8, 0), (1.02, 0.12))] == [30, 30, 0, BLOCKED]
 
 

@@ -14,17 +14,18 @@ from forestnav_ros.doctor.live import check_live
 from forestnav_ros.doctor.survey import Arrival, Endpoint, Survey
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.modes import plan
-from forestnav_ros.nodes import convert
+from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.resources import resource
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.gate import Gate
 from forestnav_ros.route.geo import LocalFrame
-from forestnav_ros.route.readings import NO_FIX, Fix
+from forestnav_ros.route.locator import Locator
+from forestnav_ros.route.readings import NO_FIX, Fix, FusedFix, FusedHeading
 from forestnav_ros.route.settings import GateSettings
 from forestnav_ros.stock.nav2 import nav2
 from forestnav_ros.stock.urdf import IMU_FRAME, urdf
-from forestnav_ros.vision.body import Body
+from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.rotations import from_degrees
 from forestnav_ros.vision.transforms import Transform
 
@@ -70,7 +71,6 @@ def test_one_node_owns_each_transform(base, fused):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"localization": "true", "waypoint_manager.compass": "false"}, "needs an IMU with a compass"),
         ({"nav2": "true", "platform": "pushed"}, "platform: driven"),
         ({"nav2": "true", "nav2_params": str(resource("config/robot.yaml"))}, "no section for controller_server"),
         ({"localization": "true", "localization_params": "/nowhere.yaml"}, "cannot read"),
@@ -95,11 +95,36 @@ def test_the_urdf_mounts_the_sensors_as_the_profile_does():
     assert np.allclose(by_profile.imu_mount(IMU_FRAME), by_urdf.imu_mount(IMU_FRAME), atol=1e-7)
 
 
+def facing(yaw_deg):
+    return Imu("base_link", from_degrees(0, 0, yaw_deg), np.zeros(3), np.array([0, 0, 9.8]))
+
+
+@pytest.mark.parametrize("compass", [True, False])
+def test_the_gate_finds_the_heading_with_a_wrong_compass_or_none(compass):
+    gate, frame, refusals = Gate(Robot(), GateSettings(compass=compass)), LocalFrame(48, 12), []
+    for tick in range(400):
+        gate.feed(facing(-25), tick / 10)
+        gate.feed(Odometry(tick / 20, 0, 0), tick / 10)
+        if tick % 10 == 0:
+            refusals.append(gate.refusal(Fix(*frame.to_degrees(0, tick / 20), 1), tick / 10))
+    assert gate.heading(40) == pytest.approx(math.pi / 2, abs=0.05)
+    assert refusals[-1] is None and (compass or "heading is not known" in refusals[0])
+
+
+def test_a_filter_that_has_gone_astray_is_not_followed():
+    locator = Locator(Robot(), GateSettings(), frame := LocalFrame(48, 12))
+    for now, (east, followed) in enumerate([(3, 3), (40, 0), (2, 2)]):
+        for reading in (Fix(48, 12, 1), FusedFix(Fix(*frame.to_degrees(east, 0), 0.2)), FusedHeading(0, 0, 0)):
+            locator.feed(reading, now)
+        assert locator.pose(now).position == pytest.approx(followed, abs=0.01)
+
+
 def test_the_gate_drops_bad_fixes_and_believes_a_lasting_change():
     gate, frame, passed = Gate(Robot(), GateSettings()), LocalFrame(48, 11.9999), []
     bad = {0: Fix(0, 0, 1), 1: NO_FIX, 8: Fix(0, 0, 1), 9: Fix(48, 12, 50), 10: Fix(48.001, 12, 1), 11: Fix(-48, 12, 1)}
     for second in range(40):
         for tick in range(10):
+            gate.feed(facing(0.01), second + tick / 10)
             gate.feed(Odometry((second + tick / 10) / 2, 0, 0), second + tick / 10)
         fix = bad.get(second) or Fix(*frame.to_degrees(second / 2, 40 * (second >= 25)), 1)
         passed.append(not gate.refusal(fix, second + 0.95))
@@ -109,10 +134,17 @@ def test_the_gate_drops_bad_fixes_and_believes_a_lasting_change():
 def test_the_gate_completes_a_fix_for_navsat_transform(ros):
     ros.start("gps_gate")
     good, gps = ros.listen(topics.GATED_FIX), ros.publisher(topics.GPS)
-    ros.until(lambda: ros.says("gps_gate", "no fix"), lambda: gps.publish(NavSatFix()))
+    headings, imu = ros.listen(topics.HEADING), ros.publisher(topics.IMU)
+
+    def sense(fix):
+        imu.publish(sensor_messages.imu(facing(30), ros.now()))
+        gps.publish(fix)
+
+    ros.until(lambda: ros.says("gps_gate", "has no fix"), lambda: sense(NavSatFix()))
     bare = NavSatFix(header=convert.header(5, "/gps"), latitude=48.0, longitude=12.0, altitude=math.nan)
     bare.status.status = 0
-    assert not good and ros.until(lambda: good, lambda: gps.publish(bare))
+    assert not good and ros.until(lambda: good and headings, lambda: sense(bare))
+    assert np.allclose(messages.read_imu(headings[0]).orientation, facing(30).orientation)
     assert (good[0].latitude, good[0].altitude, good[0].position_covariance[0]) == (48, 0, messages.UNSTATED_SIGMA**2)
     assert good[0].header == convert.header(5, "gps")
 

@@ -31,6 +31,7 @@ class RecorderSettings(Settings):
     time_of_day: str = option("", "Noted beside the recording; empty to take it from the clock.")
     group: str = option("", "Noted beside the recording. Replay compares groups of trials.")
     trial: bool = option(False, "Also record the goal and the pilot's decisions.")
+    depth: bool = option(False, "Also record compressedDepth, which costs the camera's driver a PNG for each image.")
     route: str = option("", "A route file, whose points are noted beside the recording.")
     round_trip: bool = option(False, "Noted beside the recording.")
     keep_free_mb: int = number(

@@ -13,7 +13,7 @@ class BodyInput:
     def __init__(self, node: ForestnavNode) -> None:
         self._body, self._now = Body(node.robot), node.now
         node.subscribe(topics.CAMERA_INFO, self._on_info)
-        node.subscribe(topics.TF_STATIC, self._on_transforms)
+        node.hear_transforms(self._body.feed)
         node.subscribe(topics.IMU, lambda imu: self._body.feed(messages.read_imu(imu), self._now()))
 
     def camera(self, picture: Picture, header: Any) -> Camera:
@@ -23,7 +23,3 @@ class BodyInput:
     def _on_info(self, info: Any) -> None:
         if lens := messages.read_lens(info):
             self._body.feed(lens, self._now())
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self._body.feed(transform, self._now())

@@ -21,7 +21,7 @@ class FeelNode(ForestnavNode):
         self._feel = self.declare_settings(FeelSettings).load(self.robot)
         self._latest: Felt | None = None
         self._felt = self.publisher(topics.TERRAIN_FELT)
-        self.subscribe(topics.TF_STATIC, self._on_transforms)
+        self.hear_transforms(self._feel.feed)
         self._listen(topics.JOINTS, messages.read_joints)
         self._listen(topics.ODOMETRY, messages.read_odometry)
         self._listen(topics.IMU, messages.read_imu)
@@ -36,10 +36,6 @@ class FeelNode(ForestnavNode):
         qos = qos_profile(topic.qos)
         qos.depth = QUEUE
         self.create_subscription(message_type(topic.type), topic.name, feed, qos)
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self._feel.feed(transform, self.now())
 
     def health(self) -> Health:
         """A robot with no IMU is in order, unless it was given a model."""

@@ -39,7 +39,7 @@ class Fused:
 def fuse(ros, launch, sensed, frame, namespace, **arguments):
     """`sensed` is rows of time, topic and message."""
     process = launch.part("sim", KEPT, localization="true", namespace=f"{ros.namespace}/{namespace}", **arguments)
-    listeners = {topics.CLOCK: 5, topics.ODOMETRY: 3, topics.IMU: 2, topics.GPS: 1}
+    listeners = {topics.CLOCK: 5, topics.ODOMETRY: 3, topics.IMU: 3, topics.GPS: 1}
     out = {topic: ros.publisher(inside(topic, f"{namespace}/sim"), 0) for topic in listeners}
     fused = ros.listen(inside(topics.FUSED_FIX, f"{namespace}/sim"))
 
@@ -106,7 +106,7 @@ def test_the_fused_position_beats_raw_gps_and_holds_through_dropouts(ros, launch
 
 
 def test_a_real_drive_has_no_jump(ros, launch, data, tmp_path, capsys):
-    """The Husky's IMU stands on its side."""
+    """The Husky's IMU stands on its side, and its compass is 80° to 140° off."""
     (tmp_path / "husky.yaml").write_text("imu: {roll_deg: 90, yaw_deg: -90}")
     names = {"/fix": topics.GPS, "/husky_velocity_controller/odom": topics.ODOMETRY, "/imu/data": topics.IMU}
     with Bag(data / "bags/robot_localization/test1.bag") as bag:
