@@ -42,6 +42,7 @@ def run(back, imu, start=0.0, seconds=2.0):
 def test_it_lifts_the_front_on_the_level_and_lowers_it_over_an_edge():
     assert run(make_back(), nose_up(0))[-1] > 0.1
     assert run(make_back(), nose_up(60))[-1] < -0.3
+    assert set(run(make_back(), nose_up(-35))) == {0}
 
 
 @pytest.mark.parametrize("fused", [True, False])

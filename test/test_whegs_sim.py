@@ -26,8 +26,8 @@ def test_the_shipped_back_clears_a_step_that_fixed_ones_do_not():
         return sum(course.attempt(back, height, seed).ending is Ending.CLEARED for seed in SEEDS)
 
     assert controller.chassis == Chassis() and cleared(0.0, 0.1) == len(SEEDS)
-    assert cleared(controller.genes, 0.24) >= 5
-    assert max(cleared(math.radians(angle), 0.24) for angle in (-15, 0, 15)) <= 3
+    assert cleared(controller.genes, 0.21) >= 5
+    assert max(cleared(math.radians(angle), 0.21) for angle in (-15, 0, 15)) <= 3
 
 
 def test_the_chassis_has_the_mass_and_the_limits_that_it_is_given():

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -20,11 +21,21 @@ from forestnav_ros.whegs.controller import FILE, Controller, Genes
 from forestnav_ros.workers import in_parallel
 
 COMMAND = "whegs evolve"
-HEIGHTS = 0.17, 0.58
-"""Of the steps, as shares of the wheelbase."""
-PARTIAL_CREDIT, COST_PER_RADIAN = 0.4, 0.005
+PARTIAL_CREDIT = 0.4
 JUDGING, FINAL = 2, 6
 """A round's climbers are ranked on this many times their trials, and the last round's once more on this many."""
+
+
+class Ground(NamedTuple):
+    heights: tuple[float, float]
+    """As shares of the wheelbase."""
+    travel_cost: float
+    tilt_cost: float
+    """Both are for each radian."""
+
+
+STEPS, BUMPS = Ground((0.15, 0.56), 0.005, 0.0), Ground((0.01, 0.08), 0.05, 0.5)
+"""Without bumps, a back evolves that thrashes on level ground, or rides with its rear in the air."""
 
 
 class Plan(BaseModel, frozen=True):
@@ -72,16 +83,20 @@ def _judge(plan: Plan, count: int, seed: tuple[int, ...], genes: Genes) -> Climb
 
 
 def _trials(chassis: Chassis, count: int, rng: np.random.Generator) -> list[Trial]:
-    """Steps spread over all the heights, in any order."""
-    shares = np.interp(rng.permutation(count) + rng.random(count), (0, count), HEIGHTS)
-    heights, seeds = shares * (chassis.front_length + chassis.rear_length), rng.integers(TRAINING_SEEDS, size=count)
-    return [partial(_score, chassis, float(h), TRAINING_SEEDS + int(s)) for h, s in zip(heights, seeds, strict=True)]
+    """Spread over all the heights. Bumps come first, since they soonest show up a bad mutation."""
+    trials: list[Trial] = []
+    for ground, number in ((BUMPS, count // 4), (STEPS, count - count // 4)):
+        for place in rng.permutation(number):
+            share = float(np.interp(place + rng.random(), (0, number), ground.heights))
+            height, seed = share * (chassis.front_length + chassis.rear_length), int(rng.integers(TRAINING_SEEDS))
+            trials.append(partial(_score, chassis, ground, height, TRAINING_SEEDS + seed))
+    return trials
 
 
-def _score(chassis: Chassis, height: float, seed: int, genes: Genes) -> float:
+def _score(chassis: Chassis, ground: Ground, height: float, seed: int, genes: Genes) -> float:
     attempt = course_for(chassis).attempt(genes, height, seed, hasty=True)
     credit = 1.0 if attempt.ending is Ending.CLEARED else PARTIAL_CREDIT * attempt.progress
-    return credit - COST_PER_RADIAN * attempt.travel
+    return credit - ground.travel_cost * attempt.travel - ground.tilt_cost * attempt.tilt
 
 
 def _resume(plan: Plan, out: Path) -> State:

@@ -14,6 +14,8 @@ LONGEST_STEP_S = 2 * PERIOD_S
 """A late command makes up for no more than this, so that the joint never jumps."""
 RISE_S = 0.4
 """The network's `rise` is the pitch less its average over about this long."""
+NO_LIFT_BELOW = math.radians(30)
+"""Lifting fades out toward this much nose-down: with the front on the ground, it would only raise the rear further."""
 UPSIDE_DOWN = math.cos(math.radians(120))
 BEYOND_ANY_IMU = 1e4
 
@@ -72,8 +74,10 @@ class Back:
 
     def _bent(self, bend: float, pitch: float, step: float) -> float:
         self._average = pitch if self._average is None else self._average + (pitch - self._average) * step / RISE_S
-        wanted = clamp(self._range * self._network(pitch, pitch - self._average, bend / self._range), *self._limits)
-        return clamp(wanted, bend - self._rate * step, bend + self._rate * step)
+        wanted = self._range * self._network(pitch, pitch - self._average, bend / self._range)
+        if wanted > 0:
+            wanted *= clamp(1 + pitch / NO_LIFT_BELOW, 0, 1)
+        return clamp(clamp(wanted, *self._limits), bend - self._rate * step, bend + self._rate * step)
 
 
 def _believable(imu: Imu) -> bool:
