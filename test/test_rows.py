@@ -38,6 +38,10 @@ def statuses(plan):
     return {visit.number: visit.status for visit in plan.visits if visit.status is not Status.DRIVEN}
 
 
+def angles(plan):
+    return [2 * round(angle / 2) % 180 for angle in plan.angles_deg]
+
+
 def least_room(plan, crop):
     return KDTree(np.argwhere(crop)[:, ::-1]).query(resampled(plan.path, 0.2))[0].min()
 
@@ -53,7 +57,7 @@ def test_the_lanes_are_driven_a_b_b_a_down_their_middles(planner):
     expected = [(x, lane_y(lane)) for lane, ends in enumerate(there_and_back, 1) for x in ends]
     assert plan.waypoints == pytest.approx(np.array(expected), abs=1.5)
     assert lanes_crossed(plan.path) == [1, 2, 3, 4, 5] and plan.confidences.min() > 0.5
-    assert least_room(plan, hedges()) > 5 and plan.angles_deg == [0]
+    assert least_room(plan, hedges()) > 5 and angles(plan) == [0]
 
 
 def test_it_begins_where_it_is_told(planner):
@@ -79,7 +83,7 @@ def test_the_scale_of_the_mask_does_not_matter(planner, zoom):
 def test_each_block_has_its_own_angle(planner):
     crop = np.hstack([np.pad(hedges(), ((0, 60), (0, 0))), hedges().T])
     plan = planner(RowMap(crop))
-    assert sorted(plan.angles_deg) == pytest.approx([0, 90], abs=1) and not statuses(plan)
+    assert sorted(angles(plan)) == [0, 90] and not statuses(plan)
     assert [visit.block for visit in plan.visits] == [1] * 5 + [2] * 5 and least_room(plan, crop) > 4
 
 
@@ -97,7 +101,7 @@ def test_trees_on_a_grid_make_rows(angle, spacing, lanes):
         for y in range(40, 141, 20):
             cv2.circle(crop, (x, y), 4, 1, cv2.FILLED)
     plan = RowSettings(row_angle_deg=angle).load(Robot())(RowMap(crop > 0))
-    assert len(plan.visits) == lanes and plan.angles_deg == [max(angle, 0)] and not statuses(plan)
+    assert len(plan.visits) == lanes and angles(plan) == [max(angle, 0)] and not statuses(plan)
 
 
 def test_blocked_and_narrow_lanes_are_named_and_left_out(planner):

@@ -110,6 +110,7 @@ def test_a_map_with_a_position_gives_a_route(forestnav, tmp_path, kind):
     for name in ("route.geojson", "route.yaml"):
         route = read_route(tmp_path / "field" / name)
         start = route.points[0]
+        assert all(point.planned for point in route.points)
         assert metres_apart(start.lat, start.lon, *LocalFrame(lat, lon).to_degrees(first.real, first.imag)) < 0.05
         assert 5 * 31 < WaypointManager(Robot(), RouteSettings(), route).progress.metres_left < 5 * 31 + 4 * 7
     waypoints = yaml.safe_load((tmp_path / "field/route.yaml").read_text())["waypoints"]

@@ -41,12 +41,12 @@ def rows(
     origin, pixel = _pair("--datum", datum, "50.9366,-1.4012", 90, 180), _pair("--start", start, "120,45", 1e9, 1e9)
     if resolution and math.isnan(resolution):
         raise BadParameter("--resolution should be a number of metres")
-    hints = Hints(resolution, crs, origin, crop and crop is Shade.LIGHT)
+    hints = Hints(resolution, crs, origin, None if crop is None else crop is Shade.LIGHT)
     planner = o.parameters(params, changes).row_planner.load(load_robot(robot))
     summary = plan_maps(maps, out, planner, hints, None if pixel is None else np.array(pixel))
     table = []
     for name, plan in summary["maps"].items():
-        notes, angles = plan["notes"], ", ".join(f"{angle:.0f}°" for angle in plan["row_angles_deg"])
+        notes, angles = plan["notes"], ", ".join(f"{round(angle) % 180}°" for angle in plan["row_angles_deg"])
         shown = notes if len(notes) <= NOTES else [*notes[:NOTES], "lanes.csv has the rest"]
         o.log(f"{name}: {note}" for note in shown)
         routes = ", ".join(file for file in plan["files"] if file.endswith((".geojson", ".yaml")))

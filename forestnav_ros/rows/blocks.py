@@ -1,6 +1,7 @@
 """Sorts lanes into blocks, and each block into runs of lanes that lie side by side."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,9 @@ class Block:
     @property
     def lanes(self) -> list[Lane]:
         return [lane for run in self.runs for lane in run]
+
+    def with_lanes(self, change: Callable[[Lane], Lane]) -> "Block":
+        return Block([list(map(change, run)) for run in self.runs], self.direction)
 
 
 def find_blocks(lanes: list[Lane]) -> list[Block]:

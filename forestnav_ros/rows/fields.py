@@ -100,7 +100,9 @@ def _litter(rng: np.random.Generator, crop: Array, blocks: list[Block]) -> None:
     draw(rows, [row for block in blocks for row in block.rows], (0,))
     from_rows, outside = cv2.distanceTransform(rows, cv2.DIST_L2, 3), np.zeros_like(crop)
     for _ in range(rng.integers(6)):
-        box = cv2.boxPoints((rng.uniform(0, size, 2).tolist(), rng.uniform(1, 6, 2) * pitch, rng.uniform(0, 90)))
+        box = cv2.boxPoints(
+            (rng.uniform(0, size, 2).tolist(), (rng.uniform(1, 6, 2) * pitch).tolist(), rng.uniform(0, 90))
+        )
         cv2.fillConvexPoly(outside, box.astype(np.int32), (1,))
     _discs(outside, rng.uniform(0, size, (count := rng.integers(25), 2)), pitch * rng.uniform(0.1, 1, count))
     crop |= outside & (from_rows > 2.2 * pitch)

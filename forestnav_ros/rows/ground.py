@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from forestnav_ros.rows.lanes import Lane
-from forestnav_ros.rows.lines import across, at, draw, look_up, marks, resampled, simplified, smoothed, unit
-from forestnav_ros.rows.search import OFF_LATTICE, room_along, search
+from forestnav_ros.rows.lines import across, at, draw, length_of, look_up, marks, resampled, simplified, smoothed, unit
+from forestnav_ros.rows.search import OFF_LATTICE, SAMPLING, room_along, search
 from forestnav_ros.vision.pixels import Array
 
 CROOKED = 0.04
@@ -36,7 +36,7 @@ class Ground:
     def __init__(self, closed: Array, clearance: float) -> None:
         """`closed` is True where the rover may not be, and all round its edge. `clearance` is in pixels."""
         self.room = cv2.distanceTransform((~closed).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        self.needed = max(clearance + 0.5, 1.0)
+        self.needed = float(np.float32(max(clearance + 0.5, 1)))  # Compares alike with `room` in NumPy and Python.
 
     def regions(self, plugged: list[Lane]) -> Array:
         """A number for each pixel, shared by those that the rover can drive between without passing these lanes."""
@@ -48,28 +48,29 @@ class Ground:
         return cv2.connectedComponents(fits, connectivity=4)[1]
 
     def down(self, lane: Lane) -> Array | Obstruction:
-        """Along its middle, with A* wherever that is tight."""
+        """Along its middle, with A* wherever that is tight. It stops short of anything that stands at either end."""
         width = float(np.median(lane.widths))
         corners = simplified(smoothed(resampled(lane.line, width / 6), 6), CROOKED * width)
-        along = np.union1d(marks(corners), np.arange(0, marks(corners)[-1], 0.7))
-        line = at(corners, along)
-        rooms = look_up(self.room, line)
-        usual, fitting = float(np.median(rooms)), np.flatnonzero(rooms >= self.needed)
-        if not len(fitting) or max(along[fitting[0]], along[-1] - along[fitting[-1]]) > width:
-            return Obstruction(line[rooms.argmin()], usual < self.needed)
+        along = np.union1d(marks(corners), np.arange(0, length_of(corners), SAMPLING))
+        line, kept = at(corners, along), np.isin(along, marks(corners))
+        rooms, widths = look_up(self.room, line), np.interp(along, marks(lane.line), lane.widths)
+        usual, unfit, near_end = float(np.median(rooms)), np.flatnonzero(rooms < self.needed), min(width, along[-1] / 3)
+        first = unfit[along[unfit] < near_end].max(initial=-1) + 1
+        last = unfit[along[unfit] > along[-1] - near_end].min(initial=len(line)) - 1
+        if usual < self.needed or (rooms[first : last + 1] < self.needed).all():
+            return Obstruction(line[rooms.argmin()], narrow=True)
+        first, last = first + np.flatnonzero(rooms[first : last + 1] >= self.needed)[[0, -1]]
+        kept[:first], kept[last:], kept[[first, last]] = False, False, True
+
         tight = (rooms < max(self.needed + OFF_LATTICE, TIGHT * usual)).view(np.uint8)
-        searched = cv2.dilate(tight, np.ones((2 * round(width) + 1, 1), np.uint8)).ravel()[fitting[0] : fitting[-1] + 1]
-        edges = np.flatnonzero(np.diff(searched > 0, prepend=False, append=False)).reshape(-1, 2) + fitting[0]
-        parts, reached = [], -1.0
-        for first, stop in edges:
-            stretch = line[first:stop]
-            if (
-                way := self._within(stretch, np.interp(along[first:stop], marks(lane.line), lane.widths), usual)
-            ) is None:
-                return Obstruction(stretch[rooms[first:stop].argmin()], usual < self.needed)
-            parts += [corners[(reached < marks(corners)) & (marks(corners) < along[first]) & (first > fitting[0])], way]
-            reached = along[stop - 1] if stop <= fitting[-1] else np.inf
-        return np.vstack([*parts, corners[marks(corners) > reached]])
+        searched = cv2.dilate(tight, np.ones((2 * round(width) + 1, 1), np.uint8)).ravel()[first : last + 1] > 0
+        parts, reached = [], 0
+        for start, stop in first + np.flatnonzero(np.diff(searched, prepend=False, append=False)).reshape(-1, 2):
+            if (way := self._within(line[start:stop], widths[start:stop], usual)) is None:
+                return Obstruction(line[start + rooms[start:stop].argmin()], narrow=False)
+            parts += [line[reached:start][kept[reached:start]], way]
+            reached = stop
+        return np.vstack([*parts, line[reached:][kept[reached:]]])
 
     def _within(self, stretch: Array, widths: Array, wanted: float) -> Array | None:
         """From end to end of a stretch of lane, never through a gap into the next."""
@@ -82,9 +83,8 @@ class Ground:
         start, goal = look_up(regions, stretch[[0, -1]] - low)
         if not start or start != goal:
             return None
-        walled = np.minimum(
-            room, cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1] + self.needed - 0.9
-        )
+        from_outside = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        walled = np.minimum(room, from_outside + self.needed - 0.5)
         way = search(np.pad(walled, 1), stretch[0] - low + 1, stretch[-1] - low + 1, self.needed, wanted)
         return None if way is None else way + low - 1
 
@@ -97,7 +97,7 @@ class Ground:
         next_door = leaving.outward @ entering.outward > 0.7 and aside < leaving.width + entering.width
         ends = []
         for lane, other in ((leaving, goal), (entering, start)):
-            behind = next_door * max(float((other - lane.place) @ lane.outward), 0)
+            behind = max(float((other - lane.place) @ lane.outward), 0) if next_door else 0.0
             ray = lane.place + np.outer(np.arange(0, behind + headland + 0.25, 0.5), lane.outward)
             clear = np.logical_and.accumulate(look_up(self.room, ray) - OFF_LATTICE >= enough)
             ends.append(ray[max(clear.sum() - 1, 0)])

@@ -9,7 +9,8 @@ from scipy.spatial import KDTree
 from forestnav_ros.rows.lines import draw, unit
 from forestnav_ros.vision.pixels import Array
 
-ANGLES = np.radians(np.arange(0, 180, 0.5))
+ANGLES = np.radians(np.arange(-45, 135, 0.5))
+"""Level and upright rows are common, so neither lies where the range wraps round."""
 MOST_VOTERS = 1500
 IN_LINE, NEIGHBOURS = math.radians(15), 12
 EVEN = 0.15

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from forestnav_ros.rows.lines import across, length_of, look_up, unit
+from forestnav_ros.rows.lines import across, length_of, look_up, marks, unit
 from forestnav_ros.rows.middles import STEP, Middle, find_middles
 from forestnav_ros.rows.network import Sighting
 from forestnav_ros.vision.pixels import Array
@@ -15,8 +15,10 @@ from forestnav_ros.vision.pixels import Array
 ROW_THRESHOLD = 0.35
 SURE, FILLED_IN = 0.5, 0.1
 """Confidences: of a waypoint that is believed, and of one that the network missed."""
-LONGEST_GAP, SHORT_GAP, SHORTEST, SHORT, WIDEST = 12.0, 4.0, 0.6, 3.0, 5.0
+LONGEST_GAP, SHORT_GAP, WIDEST = 12.0, 4.0, 5.0
 """In pitches."""
+SHORTEST = (0.6, 1.5, 3.0)
+"""In widths, for a lane at which the network is unsure of no end, of one, and of both."""
 FACING = math.cos(math.radians(40))
 
 
@@ -28,6 +30,12 @@ class Lane(Middle):
     def reversed(self) -> "Lane":
         return Lane(self.line[::-1], self.widths[::-1], self.confidences[::-1])
 
+    def ending_at(self, point: Array) -> "Lane":
+        """With its last stretch drawn straight to a point near its end."""
+        cut = self.widths[-1] / 4 + max(float((self.line[-1] - point) @ self.outward), 0)
+        kept = max(np.count_nonzero(marks(self.line[::-1]) > cut), 1)
+        return Lane(np.vstack([self.line[:kept], point]), np.r_[self.widths[:kept], self.widths[-1]], self.confidences)
+
 
 class _Ends:
     """End 2n is the first point of middle n, and end 2n + 1 its last."""
@@ -38,10 +46,13 @@ class _Ends:
         self.outward = np.array([way.outward for way in self.leading_out])
         self.widths = np.array([np.median(way.widths[-4:]) for way in self.leading_out])
         self.confidences = np.full(len(self.places), FILLED_IN)
+        self.waypoints = self.places.copy()
         # Of the waypoints at one end, all but the surest are duplicates. One that is at no end is dropped.
         for end, near in enumerate(KDTree(sighting.waypoints).query_ball_point(self.places, 3 + self.widths / 2)):
             aside = np.abs((sighting.waypoints[near] - self.places[end]) @ across(self.outward[end]))
-            self.confidences[end] = sighting.confidences[near][aside < 1 + self.widths[end] / 3].max(initial=FILLED_IN)
+            if len(in_lane := np.array(near, int)[aside < 1 + self.widths[end] / 3]):
+                surest = in_lane[sighting.confidences[in_lane].argmax()]
+                self.confidences[end], self.waypoints[end] = sighting.confidences[surest], sighting.waypoints[surest]
 
 
 def pitch_of(middles: Sequence[Middle]) -> float:
@@ -52,7 +63,12 @@ def find_lanes(sighting: Sighting) -> list[Lane]:
     rows = sighting.rows > ROW_THRESHOLD
     if not rows.any() or not (middles := find_middles(rows)):
         return []
-    pitch, ends = pitch_of(middles), _Ends(middles, sighting)
+    pitch, sure = pitch_of(middles), _Ends(middles, sighting).confidences.reshape(-1, 2) > SURE
+    for side in (1, 0):
+        middles = [
+            (one if kept else one.without_swerve()).reversed() for one, kept in zip(middles, sure[:, side], strict=True)
+        ]
+    ends = _Ends(middles, sighting)
     links = _links(ends, rows, pitch)
     lanes = _joined(ends, links)
     bridged = KDTree(np.vstack([np.zeros((0, 2)), *(link.line for _, link in links.values())]))
@@ -69,7 +85,8 @@ def _links(ends: _Ends, rows: Array, pitch: float) -> dict[int, tuple[int, Middl
     facing = (ends.outward[one] * ends.outward[other]).sum(axis=1) < -FACING
     possible = facing & (ahead > -2) & (aside < 1 + (narrower + pitch) / 6) & (wider < narrower + 0.7 * pitch)
     links: dict[int, tuple[int, Middle]] = {}
-    for pair in sorted(np.flatnonzero(possible), key=lambda pair: ahead[pair] + 4 * aside[pair]):
+    misfits = ahead + 4 * aside + 3 * (wider - narrower)
+    for pair in sorted(np.flatnonzero(possible), key=lambda pair: misfits[pair]):
         a, b = int(one[pair]), int(other[pair])
         if a in links or b in links:
             continue
@@ -106,14 +123,17 @@ def _joined(ends: _Ends, links: dict[int, tuple[int, Middle]]) -> list[Lane]:
             parts += [link, ends.leading_out[last := entry ^ 1]]
         finished.add(last)
         line, widths = np.vstack([part.line for part in parts]), np.concatenate([part.widths for part in parts])
-        lanes.append(Lane(line, widths, (float(ends.confidences[first]), float(ends.confidences[last]))))
+        lane = Lane(line, widths, (float(ends.confidences[first]), float(ends.confidences[last])))
+        for end in (last, first):
+            lane = (lane.ending_at(ends.waypoints[end]) if ends.confidences[end] > SURE else lane).reversed()
+        lanes.append(lane)
     return lanes
 
 
 def _is_lane(lane: Lane, pitch: float) -> bool:
     length, width = length_of(lane.line), float(np.median(lane.widths))
-    least = SHORTEST * max(pitch, width) if max(lane.confidences) > SURE else SHORT * max(pitch, width)
-    return length > least and width < WIDEST * pitch
+    unsure_ends = sum(confidence <= SURE for confidence in lane.confidences)
+    return length > SHORTEST[unsure_ends] * max(pitch, width) and width < WIDEST * pitch
 
 
 def _is_a_gap(lane: Lane, bridged: KDTree, pitch: float) -> bool:

@@ -51,7 +51,7 @@ def across(vectors: Array) -> Array:
 
 def look_up(grid: Array, points: Array) -> Array:
     """The value of the pixel that each point lies in, or of the nearest one."""
-    x, y = np.rint(points[..., 0]).astype(int), np.rint(points[..., 1]).astype(int)
+    x, y = (points[..., 0] + 0.5).astype(int), (points[..., 1] + 0.5).astype(int)
     return np.asarray(grid[y.clip(0, grid.shape[0] - 1), x.clip(0, grid.shape[1] - 1)])
 
 

@@ -30,12 +30,18 @@ class Hints:
     light_crop: bool | None = None
 
 
+class _Origin(Settings):
+    x: float
+    y: float
+    yaw: float
+
+
 class _Nav2Map(Settings):
     model_config = ConfigDict(extra="ignore")
 
     image: str
     resolution: float = Field(gt=0)
-    origin: tuple[float, float, float]
+    origin: _Origin
     negate: bool = False
     occupied_thresh: float = Field(OCCUPIED, ge=0, le=1)
     free_thresh: float = Field(FREE, ge=0, le=1)
@@ -74,12 +80,17 @@ def _read_nav2(path: Path) -> RowMap:
         key for key in ("image", "resolution", "origin") if not isinstance(content, dict) or key not in content
     ]:
         raise InputError(f"it has no `{lacking[0]}:`, so it is not the YAML file of a Nav2 map")
-    described = _Nav2Map.parse(content, path)
+    if not isinstance(content["origin"], list) or len(content["origin"]) != 3:
+        raise InputError("its origin should be [x, y, yaw]")
+    described = _Nav2Map.parse(
+        content | {"origin": dict(zip(_Origin.model_fields, content["origin"], strict=True))}, path
+    )
     try:
         raster = read_raster(path.parent / described.image)
     except InputError as error:
         raise InputError(f"its image {described.image}: {error}") from error
-    transform = grid_transform(len(raster.levels), described.resolution, described.origin)
+    origin = described.origin
+    transform = grid_transform(len(raster.levels), described.resolution, (origin.x, origin.y, origin.yaw))
     if described.mode == "raw":
         return from_percentages(np.where(raster.missing, np.int16(-1), raster.levels), transform, FRAME)
     occupied, free = _thresholded(raster, described)

@@ -19,6 +19,8 @@ OPPOSITE = math.cos(math.radians(135))
 ALONGSIDE = 4.0
 """A row goes on for this many pixels beside its lane, where a row's end that faces a headland does not."""
 FEWEST_PIXELS, STEP, WIDEST = 5, 2.0, 120.0
+EVEN = 0.15
+"""The share by which a lane's width may vary without any cause."""
 ROW_CAP = 0.7
 """How far the network draws a row past its end."""
 
@@ -31,6 +33,13 @@ class Middle:
 
     def reversed(self) -> "Middle":
         return Middle(self.line[::-1], self.widths[::-1])
+
+    def without_swerve(self) -> "Middle":
+        """Without a last stretch of another width, as where it bends round an obstacle or into a gap."""
+        tail = self.widths[-min(round(4 * np.median(self.widths) / STEP), len(self.widths)) :]
+        even = np.flatnonzero(np.abs(self.widths / np.median(tail) - 1) < EVEN)
+        kept = max(even.max(initial=0) + 1, len(self.widths) - len(tail) // 2, 2)
+        return Middle(self.line[:kept], self.widths[:kept])
 
     @cached_property
     def outward(self) -> Array:

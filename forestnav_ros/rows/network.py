@@ -16,8 +16,8 @@ OUTPUTS = 3 + CELL**2
 """For each cell: a waypoint's confidence and its offsets in x and y, then whether a row runs through each pixel."""
 REACH = 6.0
 """Pixels from a cell's centre, at an offset of 1."""
-PITCH, PITCHES = 14.0, (10.0, 20.0)
-"""The pixels from row to row that a mask is scaled to, unless it has from so few to so many."""
+PITCHES = (11.0, 18.0)
+"""A mask is scaled until it has from so few to so many pixels from row to row."""
 TILE, HALO = 384, 40
 THRESHOLD, SUPPRESSED_WITHIN = 0.2, 4.0
 

@@ -17,7 +17,7 @@ def guess_pitch(crop: Array) -> float | None:
     """In pixels: the usual width of the free strips plus that of the crop. None if there are no strips."""
     crop = ~_without_specks(~_without_specks(crop))
     free = _strip_width(~crop)
-    return None if free is None else free + min(_strip_width(crop) or 0.0, 3 * free) - 1
+    return None if free is None else free + min(_strip_width(crop) or 0.0, 3 * free)
 
 
 def _weighted_median(values: Array, weights: Array) -> float:

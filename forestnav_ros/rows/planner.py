@@ -73,9 +73,7 @@ class RowPlanner:
         metres = float(field.pixel_size.min()) if field.pixel_size is not None else None
         ground = Ground(closed, self.clearance / metres if metres else 0.0)
 
-        blocks = [
-            replace(b, runs=[[replace(x, line=x.line + border) for x in r] for r in b.runs]) for b in found.blocks
-        ]
+        blocks = [block.with_lanes(lambda lane: replace(lane, line=lane.line + border)) for block in found.blocks]
         visits = tour(blocks, ground, None if start is None else (start + 0.5) * stretch - 0.5 + border)
         path = path_of(visits, ground, settings.headland / metres if metres else None)
 
@@ -83,7 +81,7 @@ class RowPlanner:
             return np.asarray((points - border + 0.5) / stretch - 0.5)
 
         visits = [replace(v, lane=replace(v.lane, line=back(v.lane.line)), way=back(v.way)) for v in visits]
-        angles = [math.degrees(math.atan2(-block.direction[1], block.direction[0])) for block in blocks]
+        angles = [math.degrees(math.atan2(-block.direction[1], block.direction[0])) % 180 for block in blocks]
         return Plan(visits, back(path), angles, pitch, found.explained)
 
 

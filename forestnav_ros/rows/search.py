@@ -11,14 +11,14 @@ from forestnav_ros.vision.pixels import Array
 MOVES = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 OFF_MIDDLE, HASTE = 8.0, 1.5
 """The extra cost of a step with no room at all, and the weight of the distance that is left."""
-OFF_LATTICE = 0.75
-"""A line that does not run from pixel to pixel needs this much more room, for the corners that it may clip."""
+SAMPLING, OFF_LATTICE = 0.7, 0.75
+"""A line off the lattice is checked every so many pixels, and needs so much more room for corners that it may clip."""
 Pixel = tuple[int, int]
 
 
 def room_along(room: Array, line: Array) -> float:
     """The least room that the line is sure to have."""
-    return float(look_up(room, resampled(line, 0.7)).min()) - OFF_LATTICE
+    return float(look_up(room, resampled(line, SAMPLING)).min()) - OFF_LATTICE
 
 
 def search(room: Array, start: Array, goal: Array, needed: float, wanted: float) -> Array | None:
@@ -30,7 +30,7 @@ def search(room: Array, start: Array, goal: Array, needed: float, wanted: float)
 
 
 def _pixel(point: Array) -> Pixel:
-    return round(point[0]), round(point[1])
+    return int(point[0] + 0.5), int(point[1] + 0.5)
 
 
 def _a_star(room: Array, start: Pixel, goal: Pixel, needed: float, wanted: float) -> list[Pixel] | None:

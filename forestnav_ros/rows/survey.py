@@ -8,22 +8,25 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from forestnav_ros.bounds import clamp
 from forestnav_ros.errors import InputError
 from forestnav_ros.rows.blocks import Block, find_blocks
 from forestnav_ros.rows.hough import joined_trees
 from forestnav_ros.rows.lanes import Lane, find_lanes, pitch_of
-from forestnav_ros.rows.network import PITCH, PITCHES, WaypointNetwork
+from forestnav_ros.rows.network import PITCHES, WaypointNetwork
 from forestnav_ros.rows.pitch import guess_pitch
 from forestnav_ros.rows.refine import refined
 from forestnav_ros.vision.pixels import Array, size_of
 
 FINEST_PITCH, MOST_PIXELS = 4.0, 50_000_000
 """Of the mask as it is given, and as the network sees it."""
-BORDER, IN_SCALE = 8, (8.5, 24.0)
+BORDER, IN_SCALE = 8, (8.0, 24.0)
 """In the network's pixels: the open ground put round the crop, and the pitches at which it does best."""
-LEAST_CONFIDENCE, SURELY_ROW = 0.45, 0.7
-GOOD, FAIR, POOR = 0.7, 0.35, 0.1
-"""Merits. No other view is tried after a good one, or a fair one at the right scale. A poor one shows no rows."""
+CREDIBLE, CONVINCING, SURELY_ROW = 0.55, 0.8, 0.7
+"""The network's confidence: in the waypoints on average, twice, and in a pixel of a row."""
+SOME, MUCH, MOST = 0.15, 0.5, 0.85
+"""Shares of the crop's outline that the lanes explain."""
+OUT_OF_SCALE = 0.7
 
 
 class NoRowsError(InputError):
@@ -56,39 +59,52 @@ class _View:
 class _Reading:
     view: _View
     rows: Array
-    lanes: list[Lane]
+    blocks: list[Block]
     explained: float
-    merit: float
+    confidence: float
+    in_scale: bool
+
+    @property
+    def merit(self) -> float:
+        return self.confidence * self.explained * (1 if self.in_scale else OUT_OF_SCALE)
+
+    @property
+    def is_convincing(self) -> bool:
+        enough = MOST if self.view.has_trees else MUCH
+        return self.in_scale and self.confidence > CONVINCING and self.explained > enough
 
 
 def survey(crop: Array, network: WaypointNetwork, direction: Array | None = None) -> Survey:
     """`direction` is that of the rows, for trees on a grid."""
-    best = _best_reading(crop, network, direction)
-    if best:
-        view = best.view
-        lanes = [Lane(view.to_mask(x.line), x.widths / view.scale.mean(), x.confidences) for x in best.lanes]
-        if blocks := find_blocks([refined(lane, crop) for lane in lanes]):
-            to_mask = np.column_stack([np.diag(1 / view.scale), view.to_mask(np.zeros(2))])
-            return Survey(blocks, cv2.warpAffine(best.rows, to_mask, size_of(crop)) > SURELY_ROW, best.explained)
-    raise NoRowsError(
-        f"it holds no rows: no two lines of plants run side by side, {FINEST_PITCH:g} pixels or more apart"
-    )
+    readings = []
+    for reading in filter(None, (_read(view, network) for view in _views(crop, direction))):
+        readings.append(reading)
+        if reading.is_convincing:
+            break
+    if not readings:
+        raise NoRowsError(
+            f"it holds no rows: no two lines of plants run side by side, {FINEST_PITCH:g} pixels or more apart"
+        )
+    best = max(readings, key=lambda reading: reading.merit)
+    view = best.view
+
+    def on_the_mask(lane: Lane) -> Lane:
+        return refined(Lane(view.to_mask(lane.line), lane.widths / view.scale.mean(), lane.confidences), crop)
+
+    to_mask = np.column_stack([np.diag(1 / view.scale), view.to_mask(np.zeros(2))])
+    rows = cv2.warpAffine(best.rows, to_mask, size_of(crop)) > SURELY_ROW
+    return Survey([block.with_lanes(on_the_mask) for block in best.blocks], rows, best.explained)
 
 
-def _best_reading(crop: Array, network: WaypointNetwork, direction: Array | None) -> _Reading | None:
-    best = None
-    for view in _views(crop, direction):
-        sighting = network(view.pixels)
-        if not (lanes := find_lanes(sighting)):
-            continue
-        confidence = np.average([sum(x.confidences) / 2 for x in lanes], weights=[len(x.line) for x in lanes])
-        explained, in_scale = _explained(view, lanes), IN_SCALE[0] <= pitch_of(lanes) <= IN_SCALE[1]
-        merit = float(confidence) * explained * (1 if in_scale else GOOD)
-        if confidence > LEAST_CONFIDENCE and merit > (best.merit if best else POOR):
-            best = _Reading(view, sighting.rows, lanes, explained, merit)
-            if merit > (FAIR if in_scale and not view.has_trees else GOOD):
-                break
-    return best
+def _read(view: _View, network: WaypointNetwork) -> _Reading | None:
+    sighting = network(view.pixels)
+    if not (lanes := find_lanes(sighting)) or not (blocks := find_blocks(lanes)):
+        return None
+    lanes = [lane for block in blocks for lane in block.lanes]
+    confidence = np.average([sum(lane.confidences) / 2 for lane in lanes], weights=[len(lane.line) for lane in lanes])
+    in_scale = IN_SCALE[0] <= pitch_of(lanes) <= IN_SCALE[1]
+    reading = _Reading(view, sighting.rows, blocks, _explained(view, lanes), float(confidence), in_scale)
+    return reading if confidence > CREDIBLE and reading.explained > SOME else None
 
 
 def _views(crop: Array, direction: Array | None) -> Iterator[_View]:
@@ -97,10 +113,10 @@ def _views(crop: Array, direction: Array | None) -> Iterator[_View]:
     part = np.ascontiguousarray(crop[y : y + height, x : x + width])
     if not part.size or not (guess := guess_pitch(part)):
         return
-    for factor in (1, 0.5, 2, 0.25):
-        if (pitch := guess * factor) < 0.75 * FINEST_PITCH:
+    for factor in (1, 2, 0.5) if guess < PITCHES[1] else (1, 0.5, 0.25, 2):
+        if (pitch := guess * factor) < FINEST_PITCH:
             continue
-        scale = 1 if PITCHES[0] <= pitch <= PITCHES[1] else PITCH / pitch
+        scale = clamp(pitch, *PITCHES) / pitch
         if part.size * scale**2 > MOST_PIXELS:
             if factor == 1:
                 raise InputError(

@@ -34,7 +34,9 @@ def plantation(rng: np.random.Generator, gps: Gps = RTK) -> World:
     survey = _survey(rng, trees)
     route = survey.coordinates(route_points(survey, RowSettings().load(Robot())(survey).path))
     land = make_land(rng, trees.centre, rng.normal(0, 0.02, 2), [], hills=0.3)
-    start = Odometry(*route[0].tolist(), math.atan2(*(route[1] - route[0])[::-1]) + rng.uniform(-0.2, 0.2))
+    start = Odometry(
+        float(route[0, 0]), float(route[0, 1]), math.atan2(*(route[1] - route[0])[::-1]) + rng.uniform(-0.2, 0.2)
+    )
     return World(land, [], trees, start, route[-1], False, CORRIDOR, via=list(route[1:-1]), lanes=lanes, gps=gps)
 
 
@@ -46,7 +48,8 @@ def _rows(rng: np.random.Generator) -> tuple[list[Array], list[Array]]:
 
     def line(offset: float, first: float, last: float) -> Array:
         along = np.linspace(first, last, 40)
-        return np.outer(along, forward) + np.outer(offset + bow * (2 * along / LENGTH - 1) ** 2, across(forward))
+        aside = offset + bow * (2 * along / LENGTH - 1) ** 2
+        return np.asarray(np.outer(along, forward) + np.outer(aside, across(forward)))
 
     sides = zip(pairwise(offsets), pairwise(spans), strict=True)
     lanes = [line(sum(pair) / 2, max(one[0], other[0]), min(one[1], other[1])) for pair, (one, other) in sides]

@@ -48,7 +48,7 @@ def score_plans(planner: RowPlanner, fields: Iterable[Field]) -> dict[str, float
         **{f"ap{radius}": float(precision) for radius, precision in zip(RADII, precisions, strict=True)},
         "coverage": float(np.mean(driven)),
         "length": float(np.median(lengths or [0])),
-        "clear": float(np.mean(clear or [0])),
+        "clear": float(np.mean(clear or [False])),
     }
 
 
