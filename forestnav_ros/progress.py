@@ -3,7 +3,11 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 T = TypeVar("T")
 LOG_EVERY_S = 15
@@ -22,13 +26,33 @@ def track(items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
         yield from items
         return
     if sys.stderr.isatty():
-        from rich import console, progress
-
-        yield from progress.track(items, what, total, console=console.Console(stderr=True), transient=True)
+        yield from _with_bar(items, what, total)
         return
     logged = time.monotonic()
-    for done, item in enumerate(items):
+    for done, item in enumerate(items, 1):
         if time.monotonic() - logged > LOG_EVERY_S:
             print(f"{what}: {done} of {total or 'an unknown number'}", file=sys.stderr, flush=True)
             logged = time.monotonic()
         yield item
+
+
+def _with_bar(items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
+    from rich.markup import escape
+
+    bars = _bars()
+    bar = bars.add_task(escape(what), total=total)
+    bars.start()
+    try:
+        yield from bars.track(items, total, task_id=bar)
+    finally:
+        bars.remove_task(bar)
+        if not bars.tasks:
+            bars.stop()
+
+
+@cache
+def _bars() -> "Progress":
+    """One display, so that a job's bar stands under its batch's."""
+    from rich import console, progress
+
+    return progress.Progress(console=console.Console(stderr=True), transient=True)

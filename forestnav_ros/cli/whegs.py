@@ -4,12 +4,10 @@ from typing import Annotated
 from typer import Option, Typer
 
 from forestnav_ros.cli import options as o
-from forestnav_ros.cli.trial import _seeds
 
 app = Typer(no_args_is_help=True, help="Evolve and score a back that bends to climb steps.")
 ChassisFile = Annotated[Path | None, Option(metavar="FILE", help="YAML with your chassis's lengths, mass and motors.")]
 Changes = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Sets one figure of the chassis.")]
-Jobs = Annotated[int | None, Option(min=1, max=256, help="Processes to run at once. [default: one for each core]")]
 
 
 @app.command()
@@ -22,7 +20,8 @@ def evolve(
     climbers: Annotated[int, Option(min=1, max=256, help="The size of the population.")] = 6,
     mutations: Annotated[int, Option(min=1, max=1000, help="That each climber tries in a round.")] = 16,
     trials: Annotated[int, Option(min=1, max=1000, help="Steps that a mutation is tried on.")] = 8,
-    jobs: Jobs = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Evolve the back's controller in the simulator. Run it again to go on after an interruption."""
     from forestnav_ros.sim.settings import GET_SIM
@@ -34,7 +33,7 @@ def evolve(
         from forestnav_ros.sim.whegs_evolve import Plan, evolve
 
         plan = Plan(chassis=body, seed=seed, climbers=climbers, mutations=mutations, trials=trials)
-        champion = evolve(plan, rounds, out, jobs, lambda line: o.log([line]))
+        champion = evolve(plan, rounds, out, o.workers(jobs, scheduler), lambda line: o.log([line]))
     print(f"Controller: {o.printable(out / FILE)}, with a fitness of {champion.fitness:.2f}")
     o.print_report(out)
 
@@ -47,7 +46,8 @@ def evaluate(
     changes: Changes = None,
     seeds: Annotated[str, Option(metavar="A-B", help="A start for each of these seeds, both included.")] = "0-29",
     every: Annotated[int, Option(min=1, max=90, help="Degrees between the fixed angles of the first sweep.")] = 5,
-    jobs: Jobs = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Measure the highest step that a controller clears, against every fixed angle."""
     from forestnav_ros.sim.settings import GET_SIM
@@ -59,7 +59,9 @@ def evaluate(
     with o.needing("the `sim` extra", GET_SIM):
         from forestnav_ros.sim.whegs_evaluate import evaluate
 
-        run = evaluate(Controller(chassis=body, genes=evolved.genes), _seeds(seeds), every, out, jobs)
+        run = evaluate(
+            Controller(chassis=body, genes=evolved.genes), o.seeds(seeds), every, out, o.workers(jobs, scheduler)
+        )
     rows = ("learned", run["learned_height_m"]), (f"fixed at {run['fixed_angle_deg']}°", run["fixed_height_m"])
     o.print_table(("back", "highest step"), ((name, f"{100 * height:g} cm") for name, height in rows))
     if run["ratio"] is not None:

@@ -29,9 +29,11 @@ class _Job:
 
 
 def replay_one(path: Path, out: Path, setup: Setup, jobs: Workers = None) -> Summary:
-    """In this process, unless there is a cluster."""
+    if not isinstance(jobs, Cluster):
+        return replay(path, out, setup)
     near = next(folder for folder in (out, *out.absolute().parents) if folder.is_dir())
-    (summary,) = in_parallel(partial(replay, out=out, setup=setup), [path], "", jobs, [path, *_models(setup)], near)
+    work = partial(replay, out=out, setup=setup)
+    (summary,) = in_parallel(work, [path], "replaying", jobs, [path, *_models(setup)], near)
     return summary
 
 

@@ -18,7 +18,7 @@ from forestnav_ros.sim.whegs_picture import draw_attempt
 from forestnav_ros.tables import write_table
 from forestnav_ros.whegs.chassis import Chassis
 from forestnav_ros.whegs.controller import Controller, Genes
-from forestnav_ros.workers import in_parallel
+from forestnav_ros.workers import Workers, in_parallel
 
 COMMAND, TABLE, PICTURE = "whegs evaluate", "attempts.csv", "climb.png"
 NEEDED_PERCENT = 80
@@ -46,7 +46,7 @@ def climb_ladder(chassis: Chassis, seeds: Sequence[int], back: Genes | float) ->
     raise AssertionError
 
 
-def sweep(chassis: Chassis, seeds: Sequence[int], every: int, jobs: int | None) -> dict[int, Ladder]:
+def sweep(chassis: Chassis, seeds: Sequence[int], every: int, jobs: Workers) -> dict[int, Ladder]:
     """By degrees: over the joint's whole range, and then each degree around the best."""
     most = int(chassis.bend_deg)
 
@@ -61,7 +61,7 @@ def sweep(chassis: Chassis, seeds: Sequence[int], every: int, jobs: int | None) 
     return dict(sorted(ladders.items()))
 
 
-def evaluate(controller: Controller, seeds: Sequence[int], every: int, out: Path, jobs: int | None) -> dict[str, Any]:
+def evaluate(controller: Controller, seeds: Sequence[int], every: int, out: Path, jobs: Workers) -> dict[str, Any]:
     chassis = controller.chassis
     with run_folder(out, COMMAND, (TABLE, PICTURE, report.NAME)) as draft:
         fixed, learned = sweep(chassis, seeds, every, jobs), climb_ladder(chassis, seeds, controller.genes)

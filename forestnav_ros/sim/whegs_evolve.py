@@ -12,13 +12,13 @@ from pydantic import BaseModel, ValidationError
 from forestnav_ros.errors import InputError
 from forestnav_ros.files import write_whole
 from forestnav_ros.replay import report
-from forestnav_ros.replay.folder import SUMMARY, read_summary, run_folder, write_summary
+from forestnav_ros.replay.folder import SUMMARY, check_release, read_summary, run_folder, write_summary
 from forestnav_ros.sim.settings import TRAINING_SEEDS
 from forestnav_ros.sim.whegs_course import Ending, course_for
 from forestnav_ros.whegs.chassis import Chassis
 from forestnav_ros.whegs.climbers import Climber, Trial, climb, newcomer, survivors
 from forestnav_ros.whegs.controller import FILE, Controller, Genes
-from forestnav_ros.workers import in_parallel
+from forestnav_ros.workers import Workers, in_parallel
 
 COMMAND = "whegs evolve"
 PARTIAL_CREDIT = 0.4
@@ -53,7 +53,7 @@ class State(BaseModel):
     """Of each climber after each round."""
 
 
-def evolve(plan: Plan, rounds: int, out: Path, jobs: int | None, tell: Callable[[str], object]) -> Climber:
+def evolve(plan: Plan, rounds: int, out: Path, jobs: Workers, tell: Callable[[str], object]) -> Climber:
     state = _resume(plan, out)
     _save(state, out)
     for number in range(len(state.fitness), rounds):
@@ -102,6 +102,7 @@ def _score(chassis: Chassis, ground: Ground, height: float, seed: int, genes: Ge
 def _resume(plan: Plan, out: Path) -> State:
     if (summary := read_summary(out)).get("command") != COMMAND:
         return State(plan=plan)
+    check_release(out)
     try:
         state = State.model_validate(summary)
     except ValidationError:
