@@ -22,7 +22,10 @@ def describe(mode: str) -> LaunchDescription:
 
 def _nodes(context: Any, mode: str) -> list[Node]:
     typed = [word.partition(":=")[0] for word in context.argv]
-    plan = modes.plan(mode, modes.own_arguments(mode, context.launch_configurations, typed))
+    return actions(modes.plan(mode, modes.own_arguments(mode, context.launch_configurations, typed)))
+
+
+def actions(plan: modes.Plan) -> list[Node]:
     on_exit = OnExit.END_ALL if plan.ends_with_any_node else OnExit.RESTART
     ours = [Program("forestnav_ros", node, plan.parameters_of(node), on_exit=on_exit, name=node) for node in plan.nodes]
     return [_node(plan, program) for program in ours + plan.programs]

@@ -45,6 +45,7 @@ JOINTS = Topic(
 TF = Topic("/tf", "tf2_msgs/TFMessage", Qos.RELIABLE, "50 Hz", "From the encoders with publish_tf, and in replay.")
 GPS = Topic("gps/fix", "sensor_msgs/NavSatFix", Qos.SENSOR, "any", "For routes, and recorded.")
 GATED_FIX = Topic("gps/gated", "sensor_msgs/NavSatFix", Qos.RELIABLE, "any", "The good fixes, for robot_localization.")
+HEADING = Topic("gps/heading", "sensor_msgs/Imu", Qos.RELIABLE, "10 Hz", "Only the yaw, from true east.")
 FUSED_FIX = Topic("gps/filtered", "sensor_msgs/NavSatFix", Qos.SENSOR, "≥ 2 Hz", "robot_localization's position.")
 FUSED_POSE = Topic("odometry/global", "nav_msgs/Odometry", Qos.SENSOR, "≥ 2 Hz", "robot_localization's heading.")
 JOY = Topic("joy", "sensor_msgs/Joy", Qos.SENSOR, "≥ 5 Hz", "Manual override, arming and disarming.")

@@ -67,8 +67,7 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
     result = Plan((), parameters, arguments["robot"], absolute_namespace(arguments["namespace"]))
     mode.arrange(result, arguments)
     result.change({"terrain_sight.feel_model": result.parameters.terrain_feel.model})
-    if not result.parameters.terrain_sight.enabled:
-        result.nodes = tuple(node for node in result.nodes if node != "terrain_sight")
+    result.nodes = tuple(node for node in result.nodes if getattr(getattr(result.parameters, node), "enabled", True))
     if is_on(arguments, "rviz"):
         layout = ("-d", str(resource(result.layout)))
         result.programs.append(Program("rviz2", "rviz2", arguments=layout, on_exit=OnExit.CARRY_ON))

@@ -10,6 +10,7 @@ from forestnav_ros.modes.plans import COMMON, PERCEPTION, Argument, Mode, Plan, 
 from forestnav_ros.nav2.settings import InputSettings
 from forestnav_ros.resources import resource
 from forestnav_ros.robot import load_robot
+from forestnav_ros.route.settings import CompassSettings
 from forestnav_ros.stock.localization import localization
 from forestnav_ros.stock.nav2 import nav2
 from forestnav_ros.stock.urdf import describer
@@ -22,7 +23,13 @@ NAVIGATION = {
 }
 COSTMAP_SIZE, UNSEEN_EXTRA = 17.0, 5
 """Unseen ground costs a little more than seen ground beside the road, or plans would flee the camera's view."""
-SENSOR_TOPICS = {"image": topics.IMAGE, "camera_info": topics.CAMERA_INFO, "imu": topics.IMU, "odom": topics.ODOMETRY}
+SENSOR_TOPICS = {
+    "image": topics.IMAGE,
+    "camera_info": topics.CAMERA_INFO,
+    "imu": topics.IMU,
+    "odom": topics.ODOMETRY,
+    "depth": topics.DEPTH,
+}
 
 
 def add_navigation(plan: Plan, arguments: Mapping[str, str]) -> None:
@@ -36,9 +43,10 @@ def add_navigation(plan: Plan, arguments: Mapping[str, str]) -> None:
         plan.programs.append(describer(robot))
     if fused:
         file = _file(arguments["localization_params"], "config/localization.yaml")
-        plan.programs += localization(robot, plan.parameters.waypoint_manager, file, plan.namespace)
+        plan.programs += localization(robot, file, plan.namespace)
         plan.nodes = (*plan.nodes, "gps_gate")
-        plan.change({"pilot.grid_in_base": True})
+        compass = plan.parameters.waypoint_manager.model_dump(include=set(CompassSettings.model_fields))
+        plan.change({"pilot.grid_in_base": True, **{f"gps_gate.{name}": value for name, value in compass.items()}})
     if planned:
         if robot.platform != "driven":
             raise SettingsError("nav2:=true needs a robot profile with `platform: driven`")
@@ -72,6 +80,7 @@ PERCEIVE = Mode(
         "camera_info": Argument("", "Its calibration; empty for the one beside the picture."),
         "imu": Argument("", f"The IMU's topic; empty for {topics.IMU.name}."),
         "odom": Argument("", f"The odometry's topic; empty for {topics.ODOMETRY.name}."),
+        "depth": Argument("", f"A depth camera's topic, if there is one; empty for {topics.DEPTH.name}."),
         "camera": Argument("false", "Also open a USB camera, where the robot has no driver for it."),
         "use_sim_time": Argument("false", "As for Nav2."),
         **COMMON,

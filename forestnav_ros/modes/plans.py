@@ -16,7 +16,7 @@ from forestnav_ros.route.files import read_route
 from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.stock.program import Program
 
-PERCEPTION = ("camera", "steering_classifier", "road_centre", "terrain_feel", "terrain_sight")
+PERCEPTION = ("camera", "steering_classifier", "road_centre", "terrain_feel", "terrain_sight", "contour")
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ def _simulate(plan: Plan, arguments: Mapping[str, str]) -> None:
     plan.change({f"simulator.{name}": arguments[name] for name in OWN if arguments[name]})
     choose_platform(plan, arguments)
     world = make_world(plan.parameters.simulator.scenario, plan.parameters.simulator.seed)
+    if world.land.hazardous:  # Only there has the simulated rover a depth camera.
+        plan.nodes = (*plan.nodes, "contour")
     rows = "".join(f"{point.lat},{point.lon},{point.name}\n" for point in world.route().points)
     plan.parameters = world.with_mission(plan.parameters)
     follow_route(plan, {"route": temporary_file(f"latitude,longitude,name\n{rows}", ".csv"), "round_trip": ""})

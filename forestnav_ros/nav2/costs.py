@@ -27,15 +27,16 @@ class Costs:
         self._road.centre_on(pose)
 
     def add_road(self, patch: Patch, pose: Odometry) -> None:
-        (seen, off_road), new = self._road.layers, self._road.laid(patch, pose)
+        """It takes several sightings to make ground road."""
+        (seen, road), new = self._road.layers, self._road.laid(patch, pose)
         now = new >= 0
-        off_road[now] += (np.where(seen[now], NEW_COST, 1) * (new[now] - off_road[now])).astype(np.int8)
+        road[now] += np.rint(NEW_COST * (BLOCKED - new[now] - road[now])).astype(np.int8)
         seen[now] = 1
 
     def as_patch(self) -> Patch:
         """In the odometry's frame: 0 on the road, more beside it and on rough ground, and 100 where it is blocked."""
-        settings, ground, (road_seen, off_road) = self._settings, self.grid.as_patch(), self._road.layers
-        cost = settings.off_road_cost * np.where(road_seen, off_road / BLOCKED, 1)
+        settings, ground, (road_seen, road) = self._settings, self.grid.as_patch(), self._road.layers
+        cost = settings.off_road_cost * (1 - road / BLOCKED)
         cost += (WORST - cost) * roughness(ground.cells)
         unseen = settings.unseen_cost or UNKNOWN
         cells = np.where((ground.cells != UNKNOWN) | (road_seen > 0), np.rint(cost), unseen)

@@ -15,6 +15,7 @@ HEADWAY = 1.0
 AGAIN_AFTER_S, SILENT_AFTER_S = 2.0, 10.0
 THERE = 1.0
 """How near its goal the rover must be for Nav2's success to be believed."""
+REFUSING = "its goals are refused or not answered: is bt_navigator active?"
 
 
 class Outcome(Enum):
@@ -50,7 +51,7 @@ class Dispatcher:
         self._navigator, self._longest, self._retries = navigator, longest, retries
         self._sent: Odometry | None = None
         self._target = self._at = Odometry(0, 0, 0)
-        self._heard = self._refused = -math.inf
+        self._heard, self._refusing = -math.inf, False
         self.feedback: Feedback | None = None
         self.waiting: str | None = None
         """Why Nav2 is not ready."""
@@ -69,8 +70,11 @@ class Dispatcher:
         self._target, self._at = target, at
         if metres_left < self._closest - HEADWAY:
             self._closest, self.failures = metres_left, 0
-        self.waiting = self._why_wait(now)
-        if self.waiting or self.failure or self.cancelled or abs(now - self._ended) < AGAIN_AFTER_S:
+        if self._sent and abs(now - self._heard) > SILENT_AFTER_S:
+            self._refusing, self._ended = True, now
+        absent = self._navigator.problem()
+        self.waiting = absent or (REFUSING if self._refusing else None)
+        if absent or self.failure or self.cancelled or abs(now - self._ended) < AGAIN_AFTER_S:
             return self._withdraw()
         distance, direction = cmath.polar(_place(target) - _place(at))
         if distance > self._longest:
@@ -82,16 +86,16 @@ class Dispatcher:
             self._navigator.send(target)
 
     def hear(self, feedback: Feedback, now: float) -> None:
-        self.feedback, self._heard = feedback, now
+        self.feedback, self._heard, self._refusing = feedback, now, False
 
     def end(self, outcome: Outcome, why: str, now: float) -> None:
         """Nav2 can report success for a goal that it has missed, so the rover's own place decides."""
         if not (sent := self._sent):
             return
         self._sent = self.feedback = None
-        short = self._at.apart(sent)[0]
-        if outcome is Outcome.REJECTED:
-            self._refused = now
+        short, self._refusing = self._at.apart(sent)[0], outcome is Outcome.REJECTED
+        if self._refusing:
+            self._ended = now
         elif outcome is Outcome.CANCELLED:
             self.cancelled = True
         elif outcome is Outcome.SUCCEEDED and short <= THERE:
@@ -101,15 +105,6 @@ class Dispatcher:
             self.failures, self._ended = self.failures + 1, now
             if self.failures > self._retries:
                 self.failure = why if outcome is Outcome.ABORTED else f"it ended {short:.1f} m short"
-
-    def _why_wait(self, now: float) -> str | None:
-        if problem := self._navigator.problem():
-            return problem
-        if self._sent and abs(now - self._heard) > SILENT_AFTER_S:
-            self._refused = now
-        if abs(now - self._refused) < AGAIN_AFTER_S:
-            return "Nav2 refuses goals, or does not answer: is bt_navigator active?"
-        return None
 
     def _withdraw(self) -> None:
         if self._sent:

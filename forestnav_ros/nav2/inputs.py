@@ -12,9 +12,9 @@ from forestnav_ros.nav2.settings import InputSettings
 from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.inputs import finite, is_placed
 from forestnav_ros.pilot.pace import by_confidence, by_ground
-from forestnav_ros.pilot.readings import Odometry, TerrainCost
+from forestnav_ros.pilot.readings import Hazards, Odometry, TerrainCost
 from forestnav_ros.pilot.track import Track
-from forestnav_ros.road.ground import BLOCKED, Patch
+from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.vision.health import Blindness
@@ -95,12 +95,15 @@ class NavInputs:
                 self.costs.add_road(patch, pose)
             case TerrainCost(patch) if pose and is_placed(patch):
                 self.costs.grid.add_cost(patch, pose)
+            case Hazards(patch) if pose and is_placed(patch):
+                self.costs.grid.add_hazards(patch, pose)
         return None
 
     def _scan(self, patch: Patch, pose: Odometry | None) -> Scan | None:
-        """What only one frame calls blocked is mostly grass, so the grid must agree before Nav2 marks it."""
-        obstacles = patch.centres(patch.cells == BLOCKED)
-        if pose:
-            self.costs.add_ground(patch, pose)
-            obstacles = obstacles[np.equal(self.costs.grid.as_patch().at(pose.to_world(obstacles)), BLOCKED)]
+        """The grid says what is blocked: it knows a tuft of grass from a trunk, and holds what depth has refused."""
+        if not pose:
+            return scan_of(patch, patch.centres(patch.cells == BLOCKED))
+        self.costs.add_ground(patch, pose)
+        seen = patch.centres(patch.cells != UNKNOWN)
+        obstacles = seen[np.equal(self.costs.grid.as_patch().at(pose.to_world(seen)), BLOCKED)]
         return scan_of(patch, obstacles)

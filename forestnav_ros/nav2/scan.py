@@ -25,7 +25,7 @@ class Scan:
 
 
 def scan_of(patch: Patch, obstacles: Array) -> Scan | None:
-    """`obstacles` are the patch's blocked cells that are believed, as points. None if no ground is in view."""
+    """`obstacles` are the cells in view that are held to be blocked, as points. None if no ground is in view."""
     seen = patch.centres(patch.cells != UNKNOWN)
     if not len(seen):
         return None

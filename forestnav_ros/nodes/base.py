@@ -9,13 +9,14 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from forestnav_ros import topics
+from forestnav_ros import messages, topics
 from forestnav_ros.nodes.sensor_messages import OUTGOING, message_type
 from forestnav_ros.outgoing import OK, Health
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.robot import load_robot
 from forestnav_ros.settings import Settings, limits_of
 from forestnav_ros.topics import Qos, Topic
+from forestnav_ros.vision.transforms import Transform
 
 S = TypeVar("S", bound=Settings)
 
@@ -62,6 +63,15 @@ class ForestnavNode(Node):
 
     def subscribe(self, topic: Topic, callback: Callable[[Any], object]) -> Any:
         return self.create_subscription(message_type(topic.type), topic.name, callback, qos_profile(topic.qos))
+
+    def hear_transforms(self, feed: Callable[[Transform, float], object]) -> None:
+        """Each static one, with the time."""
+
+        def on_message(message: Any) -> None:
+            for transform in messages.read_transforms(message):
+                feed(transform, self.now())
+
+        self.subscribe(topics.TF_STATIC, on_message)
 
     def own_path(self, template: str) -> Path:
         """With `{node}` replaced by this node's full name."""

@@ -13,7 +13,7 @@ from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.process import run_node
 from forestnav_ros.nodes.transform_input import TransformInput
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
-from forestnav_ros.pilot.readings import TerrainCost
+from forestnav_ros.pilot.readings import Hazards, TerrainCost
 from forestnav_ros.topics import Topic
 
 PERIOD_S = 0.25
@@ -30,6 +30,7 @@ class InputsNode(ForestnavNode):
         self._see(topics.GROUND_SEEN, convert.read_grid)
         self._see(topics.GROUND_ROAD, lambda grid: RoadCover(convert.read_grid(grid)))
         self._see(topics.TERRAIN_COST, lambda grid: TerrainCost(convert.read_grid(grid)))
+        self._see(topics.HAZARD, lambda grid: Hazards(convert.read_grid(grid)))
         self.create_timer(PERIOD_S, self._publish)
 
     def _see(self, topic: Topic, read: Callable[[Any], object]) -> None:

@@ -39,7 +39,7 @@ class RouteFollower:
         self._hear(topics.IMU, messages.read_imu)
         self._hear(topics.FUSED_FIX, lambda fix: FusedFix(messages.read_fix(fix)))
         self._hear(topics.FUSED_POSE, lambda pose: FusedHeading(*astuple(messages.read_odometry(pose))))
-        node.subscribe(topics.TF_STATIC, self._on_transforms)
+        node.hear_transforms(self.manager.feed)
         node.create_timer(1.0, self._show)
 
     def _open_state(self, settings: RouteSettings) -> StateFile | None:
@@ -57,10 +57,6 @@ class RouteFollower:
 
     def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
         self._node.subscribe(topic, lambda message: self.manager.feed(read(message), self._node.now()))
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self.manager.feed(transform, self._node.now())
 
     def save_if_due(self) -> None:
         if self._milestone() != self._written:

@@ -1,30 +1,30 @@
-"""Lets through only the fixes that robot_localization should believe."""
+"""Lets through only the fixes that robot_localization should believe, and gives it the true heading that it needs."""
 
 from forestnav_ros.robot import Robot
-from forestnav_ros.route.geo import LocalFrame
 from forestnav_ros.route.locator import Locator
 from forestnav_ros.route.readings import Fix
-from forestnav_ros.route.settings import GateSettings, RouteSettings
+from forestnav_ros.route.settings import GateSettings
 
 
 class Gate:
-    """Our own estimator judges each fix against the wheels. Wild fixes that go on agreeing pass in the end."""
+    """Our own estimator judges each fix against the wheels, and the compass against the fixes."""
 
     def __init__(self, robot: Robot, settings: GateSettings) -> None:
-        self._robot, self._worst = robot, settings.worst_sigma
-        self._locator: Locator | None = None
+        self._worst, self._locator = settings.worst_sigma, Locator(robot, settings, None)
+        self.feed = self._locator.feed
 
-    def feed(self, reading: object, now: float) -> None:
-        if self._locator:
-            self._locator.feed(reading, now)
+    def heading(self, now: float) -> float | None:
+        """Counter-clockwise from true east."""
+        pose = self._locator.pose(now)
+        return pose.yaw if pose else None
 
     def refusal(self, fix: Fix, now: float) -> str | None:
         if not fix.valid:
             return "the receiver has no fix"
         if fix.sigma > self._worst:
             return f"the receiver gives an error of more than {self._worst:g} m"
-        if not self._locator:
-            self._locator = Locator(self._robot, RouteSettings(compass=False), LocalFrame(fix.lat, fix.lon))
         before = self._locator.own.accepted
-        self._locator.feed(fix, now)
-        return None if self._locator.own.accepted > before else "the fix has jumped further than the rover has driven"
+        self.feed(fix, now)
+        if self._locator.own.accepted == before:
+            return "the fix has jumped further than the rover has driven"
+        return "the heading is not known until the rover has driven some metres" if self.heading(now) is None else None

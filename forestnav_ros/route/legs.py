@@ -17,7 +17,7 @@ DENSE_SPACING, DENSE_STEPS = 8.0, 8
 SMOOTHING, WIDEST_SMOOTHING = 3.0, 30
 """Metres, and at most points, to either side."""
 SPACING = 1.5
-HAIRPIN = math.radians(110)
+HAIRPIN, PLANNED_CORNER = math.radians(110), math.radians(45)
 
 
 class Leg:
@@ -62,6 +62,18 @@ def legs_through(places: Sequence[complex], indices: Sequence[int], fewest_steps
         else:
             legs += (Leg(places[at : at + 2], indices[at : at + 2]) for at in range(first, last))
         first = last
+    return legs
+
+
+def planned_legs(places: Sequence[complex], indices: Sequence[int]) -> list[Leg]:
+    """Cut only at sharp corners. A point midway along each step makes the rover keep to the line."""
+    steps = [b - a for a, b in pairwise(places)]
+    turns = (abs(cmath.phase(after * before.conjugate())) for before, after in pairwise(steps))
+    corners = [at for at, turn in enumerate(turns, 1) if turn > PLANNED_CORNER]
+    legs = []
+    for first, last in pairwise([0, *corners, len(steps)] if steps else []):
+        line = [(places[at] + share * steps[at], indices[at + 1]) for at in range(first, last) for share in (0.5, 1)]
+        legs.append(Leg(*zip((places[first], indices[first]), *line, strict=True)))
     return legs
 
 

@@ -9,11 +9,13 @@ from forestnav_ros.route.estimator import Estimator
 from forestnav_ros.route.geo import LocalFrame, metres_apart
 from forestnav_ros.route.heading import Heading
 from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading, Pose
-from forestnav_ros.route.settings import RouteSettings
+from forestnav_ros.route.settings import CompassSettings
 from forestnav_ros.vision.body import Imu, Transform
 
 LONGEST_TICK_S = 5.0
 FUSED_SILENT_S = 1.0
+ASTRAY = 10.0
+"""Metres from our own estimate, beyond its uncertainty."""
 BASELINE = 2.0
 STRIDE = 1.0
 FLAT_WITHIN = 500_000.0
@@ -22,7 +24,8 @@ WORST_SIGMA = 1000.0
 
 
 class Locator:
-    def __init__(self, robot: Robot, settings: RouteSettings, frame: LocalFrame) -> None:
+    def __init__(self, robot: Robot, settings: CompassSettings, frame: LocalFrame | None) -> None:
+        """With no `frame`, the first fix is the origin."""
         self.own = Estimator(Heading(robot, math.radians(settings.declination_deg) if settings.compass else None))
         self.time = 0.0
         """Seconds that only ever go forward, whatever the clock does."""
@@ -33,11 +36,15 @@ class Locator:
         self._frame, self._now = frame, math.nan
         self._fused, self._fused_time = Pose(0j, None, 0.0), -math.inf
         self._map, self._map_time = FusedHeading(0, 0, 0), -math.inf
-        self._map_turn = 0.0
+        self._map_turn, self._fused_is_astray = 0.0, False
         self._anchor: tuple[complex, complex] | None = None
 
     @property
     def is_fused(self) -> bool:
+        return self._hears_fused and not self._fused_is_astray
+
+    @property
+    def _hears_fused(self) -> bool:
         return self.time - min(self._fused_time, self._map_time) < FUSED_SILENT_S
 
     def feed(self, reading: object, now: float) -> None:
@@ -58,6 +65,8 @@ class Locator:
 
     def pose(self, now: float) -> Pose | None:
         pose = self.own.pose(self._tick(now))
+        if pose and self.time - self.own.fix_time < LONGEST_TICK_S:  # A filter that is wrong is still sure of itself.
+            self._fused_is_astray = abs(self._fused.position - pose.position) > ASTRAY + 3 * pose.sigma
         if self.is_fused:
             pose = Pose(self._fused.position, self._map.yaw + self._map_turn, self._fused.sigma)
         self.driven, self._odometer = self.driven + self.own.driven - self._odometer, self.own.driven
@@ -77,14 +86,14 @@ class Locator:
     def _place(self, fix: Fix) -> complex | None:
         if not fix.valid or fix.sigma > WORST_SIGMA:
             return None
-        self.last_fix = fix
+        self.last_fix, self._frame = fix, self._frame or LocalFrame(fix.lat, fix.lon)
         if metres_apart(fix.lat, fix.lon, self._frame.lat, self._frame.lon) > FLAT_WITHIN:
             return None
         return complex(*self._frame.to_metres(fix.lat, fix.lon))
 
     def _align(self, place: complex) -> None:
         """The same motion, seen on the earth and in the map frame, shows how that frame is turned."""
-        if not self.is_fused:
+        if not self._hears_fused:
             self._anchor = None
             return
         in_map = complex(self._map.x, self._map.y)

@@ -12,7 +12,7 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.route.checks import apart, points_to_follow, too_far
 from forestnav_ros.route.course import Course
 from forestnav_ros.route.geo import LocalFrame
-from forestnav_ros.route.legs import HOME, Leg, legs_through
+from forestnav_ros.route.legs import HOME, Leg, legs_through, planned_legs
 from forestnav_ros.route.locator import Locator
 from forestnav_ros.route.readings import Pose
 from forestnav_ros.route.route import Point, Route
@@ -54,13 +54,15 @@ class WaypointManager:
     """`feed` it each reading, and ask for its `goal` at least once a second. Commands return why not, if refused."""
 
     def __init__(self, robot: Robot, settings: RouteSettings, route: Route) -> None:
-        self._settings = settings
+        planned = all(point.planned for point in route.points)
+        self._settings = settings.for_planned_route() if planned else settings
         self._first, self._points = points_to_follow(route, settings.track, settings.join_tracks, settings.longest_leg)
         degrees = np.array([(point.lat, point.lon) for point in self._points], float)
         self._digest = hashlib.sha256(degrees.tobytes() + bytes([settings.round_trip])).hexdigest()[:16]
         self.frame = LocalFrame(self._points[0].lat, self._points[0].lon)
         east, north = self.frame.to_metres(*degrees.T)
-        self._legs = legs_through((east + 1j * north).tolist(), range(self._first, self._first + len(degrees)))
+        cut = planned_legs if planned else legs_through
+        self._legs = cut((east + 1j * north).tolist(), range(self._first, self._first + len(degrees)))
         self.locator = Locator(robot, settings, self.frame)
         self.pose: Pose | None = None
         self._course: Course | None = None

@@ -11,6 +11,8 @@ class Point:
     lat: float
     lon: float
     name: str = ""
+    planned: bool = False
+    """A planner put it there, so the line through it is meant exactly, where a recording's is smoothed."""
 
     def label(self, index: int) -> str:
         """For messages, which count from 1."""

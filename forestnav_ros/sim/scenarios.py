@@ -12,9 +12,11 @@ import numpy as np
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.settings import unknown
+from forestnav_ros.sim.hills import hills
 from forestnav_ros.sim.land import Trail, make_land, with_patches
 from forestnav_ros.sim.obstacles import Kind, Obstacles, to_segments
 from forestnav_ros.sim.paths import shortest_path
+from forestnav_ros.sim.plantation import plantation
 from forestnav_ros.sim.stands import Species, direction, scatter, spread
 from forestnav_ros.sim.world import World
 from forestnav_ros.vision.pixels import Array
@@ -170,6 +172,8 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], World]] = {
     "patchwork": _patchwork,
     "site-a": partial(_site, stand=SITE_A, slope_deg=1.0),
     "site-b": partial(_site, stand=SITE_B, slope_deg=8.0),
+    "hills": partial(hills, stand=OPEN_FOREST, way=WAY),
+    "plantation": plantation,
     "three-points": _three_points,
 }
 

@@ -1,12 +1,9 @@
 """robot_localization's two filters and navsat_transform, behind our GPS gate."""
 
-import math
 from pathlib import Path
 
 from forestnav_ros import topics
-from forestnav_ros.errors import SettingsError
 from forestnav_ros.robot import Robot
-from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.stock.parameter_file import fitted
 from forestnav_ros.stock.program import Program
 
@@ -16,19 +13,13 @@ NODES = {
     "ekf_global": ("ekf_node", {FILTERED: topics.FUSED_POSE.name}),
     "navsat_transform": (
         "navsat_transform_node",
-        {FILTERED: topics.FUSED_POSE.name, topics.GPS.name: topics.GATED_FIX.name, "imu": topics.IMU.name},
+        {FILTERED: topics.FUSED_POSE.name, topics.GPS.name: topics.GATED_FIX.name},
     ),
 }
 
 
-def localization(robot: Robot, route: RouteSettings, parameters: Path, namespace: str) -> list[Program]:
-    if not route.compass:
-        raise SettingsError("localization:=true needs an IMU with a compass; leave it out, and ours finds the heading")
-    values = {
-        **dict.fromkeys(("odom_frame", "world_frame"), robot.frames.odom),
-        "base_link_frame": robot.frames.base,
-        "magnetic_declination_radians": -math.radians(route.declination_deg),
-    }
+def localization(robot: Robot, parameters: Path, namespace: str) -> list[Program]:
+    values = {"odom_frame": robot.frames.odom, "world_frame": robot.frames.odom, "base_link_frame": robot.frames.base}
     file = fitted(parameters, list(NODES), values, namespace)
     return [
         Program("robot_localization", executable, remappings=remappings, name=name, parameter_file=file)

@@ -13,7 +13,7 @@ from forestnav_ros.vision.rotations import FROM_OPTICAL, UP, about, from_degrees
 from forestnav_ros.vision.transforms import Transform as Transform
 from forestnav_ros.vision.transforms import TransformTree
 
-GRAVITY_SETTLES_S = 1.0
+GRAVITY, GRAVITY_SETTLES_S = 9.81, 1.0
 SLOPE_SETTLES_S = 2.0
 LONGEST_STEP_S = 0.1
 MIN_CAMERA_HEIGHT = 0.02
@@ -115,7 +115,8 @@ class Body:
             attitude = imu.orientation @ mount.T
         elif self._attitude is not None:
             turned = self._attitude @ about(mount @ imu.turn_rates * step)
-            attitude = righting(turned @ gravity, step / GRAVITY_SETTLES_S) @ turned
+            weight = min(math.hypot(*gravity) / GRAVITY, 10)  # Over a bounce, only the force averages to gravity.
+            attitude = righting(turned @ gravity, weight * step / GRAVITY_SETTLES_S) @ turned
         elif gravity.any():
             attitude = righting(gravity)
         else:

@@ -45,8 +45,11 @@ def test_two_rovers_start_and_shut_down_cleanly(ros, launch, mode):
 
 
 def test_two_rovers_under_nav2_keep_to_themselves(ros, launch):
-    """Each drives off, on transforms of its own, and the doctor finds nothing wrong with how they are wired."""
-    arguments = "scenario:=three-points", "nav2:=true", "localization:=true", "speed:=0.5"
+    """Each drives off, on transforms of its own, and the doctor finds nothing wrong with how they are wired.
+
+    Kept to one machine, Fast DDS finds only 32 processes, so each rover goes without some nodes.
+    """
+    arguments = "scenario:=three-points", "nav2:=true", "terrain_sight.enabled:=false", "speed:=0.5"
     truths = [ros.listen(inside(topics.TRUTH, f"{rover}/sim")) for rover in ROVERS]
     processes = [launch("sim", *arguments, f"seed:={700_000 + n}", namespace=rover) for n, rover in enumerate(ROVERS)]
     for truth in truths:

@@ -1,5 +1,6 @@
 """JSON and YAML: GeoJSON, a QGroundControl plan, or a list of waypoints as Nav2's GPS logger writes it."""
 
+from dataclasses import replace
 from typing import Any
 
 from forestnav_ros.errors import RouteError
@@ -16,17 +17,23 @@ def read_document(content: Any) -> Tracks:
         if isinstance(content, list):
             return _waypoints(content)
         if "waypoints" in content or "points" in content:
-            return _waypoints(content.get("waypoints") or content.get("points") or [])
+            return _marked(_waypoints(content.get("waypoints") or content.get("points") or []), content)
         if "fileType" in content or "mission" in content:
             kind = "QGroundControl plan"
             return read_plan(content)
         if "type" in content:
             kind = "GeoJSON file"
-            return _GeoJson(content).tracks
+            return _marked(_GeoJson(content).tracks, content.get("properties"))
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         lacks = f": {error} is missing" if isinstance(error, KeyError) else ""
         raise RouteError(f"it is not laid out as a {kind} should be{lacks}") from error
     raise RouteError("it has no `waypoints`, and is neither GeoJSON nor a QGroundControl plan")
+
+
+def _marked(tracks: Tracks, properties: object) -> Tracks:
+    if isinstance(properties, dict) and properties.get("planned") is True:
+        return [[replace(point, planned=True) for point in track] for track in tracks]
+    return tracks
 
 
 def _waypoints(records: Any) -> Tracks:
