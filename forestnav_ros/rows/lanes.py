@@ -15,10 +15,10 @@ from forestnav_ros.vision.pixels import Array
 ROW_THRESHOLD = 0.35
 SURE, FILLED_IN = 0.5, 0.1
 """Confidences: of a waypoint that is believed, and of one that the network missed."""
-LONGEST_GAP, SHORT_GAP, WIDEST = 12.0, 4.0, 5.0
+LONGEST_GAP, SHORT_GAP, WIDEST = 12.0, 4.0, 7.0
 """In pitches."""
 SHORTEST = (0.6, 1.5, 3.0)
-"""In widths, for a lane at which the network is unsure of no end, of one, and of both."""
+"""In pitches, for a lane at which the network is unsure of no end, of one, and of both."""
 FACING = math.cos(math.radians(40))
 
 
@@ -133,7 +133,7 @@ def _joined(ends: _Ends, links: dict[int, tuple[int, Middle]]) -> list[Lane]:
 def _is_lane(lane: Lane, pitch: float) -> bool:
     length, width = length_of(lane.line), float(np.median(lane.widths))
     unsure_ends = sum(confidence <= SURE for confidence in lane.confidences)
-    return length > SHORTEST[unsure_ends] * max(pitch, width) and width < WIDEST * pitch
+    return length > max(SHORTEST[unsure_ends] * pitch, SHORTEST[min(unsure_ends, 1)] * width) and width < WIDEST * pitch
 
 
 def _is_a_gap(lane: Lane, bridged: KDTree, pitch: float) -> bool:

@@ -69,7 +69,7 @@ class RowPlanner:
 
         # A gap in a row may hold a wire or a seedling, so it is closed too. So is all that lies off the map.
         border = 1 + round(BEYOND_EDGES * pitch) * settings.open_edges
-        closed = np.pad(np.pad(closed | found.rows, border - 1), 1, constant_values=True)
+        closed = np.pad(np.pad(closed | found.gaps, border - 1), 1, constant_values=True)
         metres = float(field.pixel_size.min()) if field.pixel_size is not None else None
         ground = Ground(closed, self.clearance / metres if metres else 0.0)
 

@@ -6,34 +6,55 @@ from forestnav_ros.rows.lanes import Lane
 from forestnav_ros.rows.lines import across, look_up
 from forestnav_ros.vision.pixels import Array
 
-ALONG, ASIDE = np.linspace(-1, 0.5, 61), np.linspace(0.15, 0.85, 29)
+ALONG, ASIDE = np.linspace(-1, 0.5, 76), np.linspace(0.1, 0.9, 49)
 """Where each row is looked for, in lane widths from the waypoint."""
-FURTHEST_MOVE = 0.2
+SMALL_MOVE, LARGE_MOVE, MOST_MOVES = 0.2, 0.4, 6
+CERTAIN = 0.95
+"""A waypoint that the network is this sure of makes no large move."""
 
 
-def refined(lane: Lane, crop: Array) -> Lane:
-    return _refine_last(_refine_last(lane, crop).reversed(), crop).reversed()
+def refined(lane: Lane, plants: Array) -> Lane:
+    """`plants` has a number for each piece of crop that hangs together, and 0 for ground."""
+    return _refine_last(_refine_last(lane, plants).reversed(), plants).reversed()
 
 
-def _refine_last(lane: Lane, crop: Array) -> Lane:
+def _refine_last(lane: Lane, plants: Array) -> Lane:
     """To midway between the two rows, and level with the last plant of the shorter."""
-    end, outward, width = lane.line[-1], lane.outward, lane.widths[-4:].mean()
-    sides = np.multiply.outer([1, -1], ASIDE)[:, None, :, None] * across(outward)
-    banks = look_up(crop, end + width * (ALONG[:, None, None] * outward + sides))
-    if not banks.any(axis=(1, 2)).all():
-        return lane
-    left, right = (np.average(ASIDE, weights=bank.sum(axis=0)) for bank in banks)
-    move = np.array([min(map(_last_plant, banks)), (left - right) / 2])
-    move[np.abs(move) > FURTHEST_MOVE] = 0  # Something else stands there.
-    return lane.ending_at(end + width * (move[0] * outward + move[1] * across(outward)))
+    for _ in range(MOST_MOVES):
+        end, outward, width = lane.line[-1], lane.outward, lane.widths[-4:].mean()
+        sides = np.multiply.outer([1, -1], ASIDE)[:, None, :, None] * across(outward)
+        seen = look_up(plants, end + width * (ALONG[:, None, None] * outward + sides))
+        if not seen.any(axis=(1, 2)).all():
+            break
+        banks, are_hedges = zip(*map(_nearest_row, seen), strict=True)
+        along, aside = min(map(_last_plant, banks)), (_offset(banks[0]) - _offset(banks[1])) / 2
+        # Between separate trees, the last one in view need not be the last of its row.
+        is_far, may_go_far = abs(along) > SMALL_MOVE, all(are_hedges) and lane.confidences[1] < CERTAIN
+        along = np.clip(along, -LARGE_MOVE, LARGE_MOVE) if may_go_far or not is_far else 0.0
+        lane = lane.ending_at(end + width * (along * outward + aside * (abs(aside) < SMALL_MOVE) * across(outward)))
+        if not (is_far and may_go_far):
+            break
+    return lane
+
+
+def _nearest_row(seen: Array) -> tuple[Array, bool]:
+    """The crop on one side, less the rows behind the first, and whether that is an unbroken hedge."""
+    first = seen[np.arange(len(seen)), (seen > 0).argmax(axis=1)]
+    inner = first[: len(first) // 3]
+    if not (inner[0] and (inner == inner[0]).all()):
+        return seen > 0, False
+    behind = np.flatnonzero((seen == inner[0]).any(axis=0))[-1] + 1
+    return (seen > 0) & (np.arange(len(ASIDE)) < behind), True
+
+
+def _offset(bank: Array) -> float:
+    """Of the row from the waypoint. The nearest part counts most, since the row may curve."""
+    weights = np.exp(-np.abs(ALONG) / SMALL_MOVE) @ bank
+    return float(weights @ ASIDE / weights.sum())
 
 
 def _last_plant(bank: Array) -> float:
     """Its centre, which is half the row's thickness short of the row's tip."""
     thickness = bank.sum(axis=1) * (ASIDE[1] - ASIDE[0])
-    tip = np.flatnonzero(thickness)[-1]
-    return (
-        np.inf
-        if tip == len(ALONG) - 1
-        else float(ALONG[tip] - np.sort(thickness)[-1 - np.count_nonzero(thickness) // 4] / 2)
-    )
+    tip, usual = np.flatnonzero(thickness)[-1], np.sort(thickness)[-1 - np.count_nonzero(thickness) // 4]
+    return np.inf if tip == len(ALONG) - 1 else float(ALONG[tip] - usual / 2)

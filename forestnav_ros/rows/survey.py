@@ -14,19 +14,20 @@ from forestnav_ros.rows.blocks import Block, find_blocks
 from forestnav_ros.rows.hough import joined_trees
 from forestnav_ros.rows.lanes import Lane, find_lanes, pitch_of
 from forestnav_ros.rows.network import PITCHES, WaypointNetwork
-from forestnav_ros.rows.pitch import guess_pitch
+from forestnav_ros.rows.pitch import guess_pitches
 from forestnav_ros.rows.refine import refined
 from forestnav_ros.vision.pixels import Array, size_of
 
 FINEST_PITCH, MOST_PIXELS = 4.0, 50_000_000
 """Of the mask as it is given, and as the network sees it."""
-BORDER, IN_SCALE = 8, (8.0, 24.0)
+BORDER, IN_SCALE = 8, (8.0, 26.0)
 """In the network's pixels: the open ground put round the crop, and the pitches at which it does best."""
 CREDIBLE, CONVINCING, SURELY_ROW = 0.55, 0.8, 0.7
 """The network's confidence: in the waypoints on average, twice, and in a pixel of a row."""
 SOME, MUCH, MOST = 0.15, 0.5, 0.85
 """Shares of the crop's outline that the lanes explain."""
 OUT_OF_SCALE = 0.7
+AROUND = np.ones((3, 3), np.uint8)
 
 
 class NoRowsError(InputError):
@@ -36,8 +37,8 @@ class NoRowsError(InputError):
 @dataclass(frozen=True)
 class Survey:
     blocks: list[Block]
-    rows: Array
-    """For each pixel of the mask, whether a row's centre line runs through it, be it in a gap."""
+    gaps: Array
+    """True on a line through each gap in a row."""
     explained: float
     """The share of the crop's outline that lies beside a lane."""
 
@@ -86,14 +87,15 @@ def survey(crop: Array, network: WaypointNetwork, direction: Array | None = None
             f"it holds no rows: no two lines of plants run side by side, {FINEST_PITCH:g} pixels or more apart"
         )
     best = max(readings, key=lambda reading: reading.merit)
-    view = best.view
+    view, plants = best.view, cv2.connectedComponents(crop.view(np.uint8))[1]
 
     def on_the_mask(lane: Lane) -> Lane:
-        return refined(Lane(view.to_mask(lane.line), lane.widths / view.scale.mean(), lane.confidences), crop)
+        return refined(Lane(view.to_mask(lane.line), lane.widths / view.scale.mean(), lane.confidences), plants)
 
     to_mask = np.column_stack([np.diag(1 / view.scale), view.to_mask(np.zeros(2))])
     rows = cv2.warpAffine(best.rows, to_mask, size_of(crop)) > SURELY_ROW
-    return Survey([block.with_lanes(on_the_mask) for block in best.blocks], rows, best.explained)
+    gaps = cv2.dilate(rows & (cv2.dilate(crop.view(np.uint8), AROUND) == 0).view(np.uint8), AROUND) > 0
+    return Survey([block.with_lanes(on_the_mask) for block in best.blocks], gaps, best.explained)
 
 
 def _read(view: _View, network: WaypointNetwork) -> _Reading | None:
@@ -111,12 +113,15 @@ def _views(crop: Array, direction: Array | None) -> Iterator[_View]:
     """The likeliest first."""
     x, y, width, height = cv2.boundingRect(crop.view(np.uint8))
     part = np.ascontiguousarray(crop[y : y + height, x : x + width])
-    if not part.size or not (guess := guess_pitch(part)):
+    if not part.size or not (pitches := guess_pitches(part)):
         return
+    narrow, guess = pitches
     for factor in (1, 2, 0.5) if guess < PITCHES[1] else (1, 0.5, 0.25, 2):
         if (pitch := guess * factor) < FINEST_PITCH:
             continue
         scale = clamp(pitch, *PITCHES) / pitch
+        if factor == 1:  # Shrinking must not merge the rows of the narrowest lanes.
+            scale = max(scale, min(IN_SCALE[0] / narrow, 0.9 * IN_SCALE[1] / pitch, 1))
         if part.size * scale**2 > MOST_PIXELS:
             if factor == 1:
                 raise InputError(
@@ -139,7 +144,7 @@ def _scaled(crop: Array, scale: float) -> Array:
 
 def _explained(view: _View, lanes: list[Lane]) -> float:
     solid = (view.pixels > 100).view(np.uint8)
-    outline = np.argwhere(solid > cv2.erode(solid, np.ones((3, 3), np.uint8)))[::17, ::-1]
+    outline = np.argwhere(solid > cv2.erode(solid, AROUND))[::17, ::-1]
     middles = KDTree(np.vstack([lane.line[::2] for lane in lanes]))
     beside = middles.query(outline, distance_upper_bound=1.2 * pitch_of(lanes))[0] < np.inf
     return float(beside.sum() / max(len(beside), 1))
