@@ -48,7 +48,8 @@ ROS_GENERATOR_WHEELS = [  # For tools/build_interfaces.py.
 ]
 SETUPTOOLS = "setuptools>=70.1,<80"  # The first to build wheels by itself, and colcon's upper limit.
 SIM = ["mujoco>=3.3", "pyopengl>=3.1"]
-TEST = ["hypothesis", "pytest", "pytest-timeout"]
+CLUSTER = ["distributed>=2025.1"]
+TEST = [*CLUSTER, "hypothesis", "pytest", "pytest-timeout"]
 
 EXTRAS = {
     "ros": [*(f"ros-jazzy-{n}" for n in ROS_WHEELS + ROS_GENERATOR_WHEELS), "catkin-pkg", "cmake", "ninja", SETUPTOOLS],
@@ -57,6 +58,7 @@ EXTRAS = {
         "gpiod>=2.2.2,<3",
     ],  # Blinka imports gpiod but does not declare it.
     "sim": SIM,
+    "cluster": CLUSTER,
     "train": [
         "ai-edge-quantizer>=0.10,<0.11",
         "litert-torch>=0.10,<0.11",
