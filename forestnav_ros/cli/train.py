@@ -64,6 +64,8 @@ def steering(
     seed: Seed = 0,
     pretrained: Pretrained = True,
     credit: Credit = "",
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Train on data sets from `forestnav label`, folders named GS, TL, TR and GB, or photographs with masks."""
     sizes = [_size(text) for text in size or (SWEEP if study else SWEEP[:1])]
@@ -79,7 +81,7 @@ def steering(
     weights = start and start.with_suffix(".safetensors")
     recipes = [Recipe(name.value, s, weights if name == DEFAULT else None) for s in sizes for name in names]
     job = Job(data, test, out, epochs, seed, validation, pretrained, credit, _command(), simulated or ())
-    _show(run_study(job, list(dict.fromkeys(recipes)), folds or (5 if study else 1)), out)
+    _show(run_study(job, list(dict.fromkeys(recipes)), folds or (5 if study else 1), o.workers(jobs, scheduler)), out)
 
 
 @app.command()

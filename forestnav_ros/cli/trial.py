@@ -1,4 +1,3 @@
-import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,10 +6,7 @@ from typer import Argument, BadParameter, Option
 
 from forestnav_ros.cli import options as o
 
-MAX_SEEDS = 10_000
-
 Seeds = Annotated[str, Option(metavar="A-B", help="A world for each of these seeds, both included; or one seed.")]
-Jobs = Annotated[int | None, Option(min=1, max=256, help="Worlds to run at once. [default: one for each core]")]
 
 
 class Method(StrEnum):
@@ -45,7 +41,8 @@ def trial(
     changes: o.Changes = None,
     steering_model: o.SteeringModel = None,
     road_model: o.RoadModel = None,
-    jobs: Jobs = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Drive simulated forests in a closed loop, and write a report."""
     from forestnav_ros.robot import load_robot
@@ -60,7 +57,7 @@ def trial(
         from forestnav_ros.sim.trial import COLUMNS, Setup, trial
 
         setup = Setup(scenario.lower(), profile, parameters, method.value, width, bag or depth, depth, video)
-        summary = trial(setup, _seeds(seeds), out, jobs)
+        summary = trial(setup, o.seeds(seeds), out, o.workers(jobs, scheduler))
     columns = (*COLUMNS, *(["coverage"] if "coverage" in summary else []), "ending")
     o.print_table(columns, ([_cell(run[name]) for name in columns] for run in summary["runs"]))
     print(f"Simulated: {summary['succeeded']} of {len(summary['runs'])} runs reached the goal with no collision.")
@@ -85,7 +82,8 @@ def simulate(
     ] = False,
     steering_model: o.SteeringModel = None,
     road_model: o.RoadModel = None,
-    jobs: Jobs = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Make a data set of simulated frames for `train steering` and `train road`."""
     from forestnav_ros.sim.settings import GET_SIM
@@ -94,15 +92,5 @@ def simulate(
     with o.needing("the `sim` extra", GET_SIM):
         from forestnav_ros.training.sim_frames import Source, simulate
 
-        summary = simulate(Source(textures, photos, learner), _seeds(seeds), out, jobs)
+        summary = simulate(Source(textures, photos, learner), o.seeds(seeds), out, o.workers(jobs, scheduler))
     o.print_table(("action", "frames"), sorted(summary["actions"].items()))
-
-
-def _seeds(text: str) -> range:
-    match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9}))?\s*", text)
-    seeds = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
-    if not 0 < len(seeds) <= MAX_SEEDS:
-        raise BadParameter(
-            f"--seeds {text} should be as 0-29 or 7: rising, of up to nine digits, and at most {MAX_SEEDS} of them"
-        )
-    return seeds

@@ -22,11 +22,14 @@ from forestnav_ros.sim.obstacles import Kind
 from forestnav_ros.sim.outputs import BagOutput, Output, Stills, VideoOutput
 from forestnav_ros.sim.paths import length_of
 from forestnav_ros.sim.scenarios import check_scenario
+from forestnav_ros.sim.seed_store import SeedStore
 from forestnav_ros.sim.settings import FRAME_WIDTH
 from forestnav_ros.sim.simulator import Simulator
 from forestnav_ros.sim.trial_report import Run, overall, run_map, write_report
 from forestnav_ros.tables import write_table
-from forestnav_ros.workers import in_parallel
+from forestnav_ros.workers import Workers
+from forestnav_ros.workers.fingerprint import fingerprint, model_files
+from forestnav_ros.workers.finished import RECORD
 
 COLUMNS = ("seed", "reached", "collisions", "distance_m", "shortest_m", "turning_rate", "lifts")
 MORE_COLUMNS = ("duration_s", "stops", "ending")
@@ -45,14 +48,16 @@ class Setup:
     video: bool = False
 
 
-def trial(setup: Setup, seeds: range, out: Path, jobs: int | None = None) -> dict[str, Any]:
-    """Returns the summary."""
+def trial(setup: Setup, seeds: range, out: Path, jobs: Workers = None) -> dict[str, Any]:
+    """Returns the summary. Seeds that `out` holds from the same setup, finished or interrupted, are not run again."""
     check_scenario(setup.scenario)
-    if bag := next(out.glob("*/bag"), None):
+    models = model_files(setup.parameters.model_dump())
+    store = SeedStore(out, fingerprint(setup, models), seeds)
+    if bag := next((bag for bag in out.glob("*/bag") if bag.parent not in store.kept), None):
         raise InputError(f"{bag} is a recording, which is never overwritten; choose another --out")
     earlier = read_summary(out).get("runs", []) if read_summary(out).get("command") == "trial" else []
     with run_folder(out, "trial", [*map(str, seeds), "runs.csv", report.NAME]) as draft:
-        runs = list(in_parallel(partial(run_once, setup, draft), seeds, setup.scenario, jobs))
+        runs = [Run(**run) for run in store.complete(partial(run_once, setup), setup.scenario, jobs, models)]
         columns = [name for name in COLUMNS + MORE_COLUMNS + PLANTATION_COLUMNS if name in runs[0].figures]
         write_table(draft / "runs.csv", ({name: run.figures[name] for name in columns} for run in runs))
         figures = {
@@ -68,13 +73,14 @@ def trial(setup: Setup, seeds: range, out: Path, jobs: int | None = None) -> dic
         }
         summary = write_summary(draft, "trial", figures)
         write_report(draft, summary, runs)
-        for run in earlier:  # What is left of them would pass for this trial's.
-            _remove(out / str(int(run["seed"])))
+        for folder in {out / str(int(run["seed"])) for run in earlier} - store.kept:
+            _remove(folder)  # What is left of it would pass for this trial's.
+        store.move_to(draft)
     return summary
 
 
 def _remove(folder: Path) -> None:
-    for name in ("track.csv", "trunks.csv", "video.mp4"):
+    for name in ("track.csv", "trunks.csv", "video.mp4", RECORD):
         (folder / name).unlink(missing_ok=True)
     with suppress(OSError):  # It holds something of the user's.
         folder.rmdir()

@@ -1,5 +1,6 @@
 """Sends jobs to a Dask cluster, and gives up when it cannot run them."""
 
+import asyncio
 import logging
 import pickle
 import secrets
@@ -13,7 +14,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security, rpc
 
 from forestnav_ros.workers.fingerprint import looks, software
 from forestnav_ros.workers.processes import ClusterError, KilledError
@@ -60,11 +61,19 @@ def on_cluster(
 def _connect(address: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We name its failures ourselves.
     try:
+        asyncio.run(asyncio.wait_for(_greet(address), PATIENCE_S))
         return Client(address, timeout=PATIENCE_S, set_as_default=False)
     except ValueError as error:
         raise ClusterError(f"--scheduler {address} should be as tcp://HOST:8786 ({error})") from error
     except Exception as error:  # Whatever else listens there can answer in any way.
         raise ClusterError(f"no Dask scheduler answers at {address}; is `dask scheduler` running there?") from error
+
+
+async def _greet(address: str) -> None:
+    """A client would wait for ever on a port that is open and silent, as a frozen scheduler's is."""
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as server:
+        if (await server.identity())["type"] != "Scheduler":
+            raise ConnectionError
 
 
 def _disconnect(client: Any) -> None:

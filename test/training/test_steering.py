@@ -105,7 +105,7 @@ def test_an_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatc
 
 def test_a_study_says_what_it_started_from_and_skips_what_is_done(forestnav, views, tmp_path, monkeypatch):
     words = ["train", "steering", views, "--out", tmp_path / "out", "--epochs", 1, "--folds", 2, "--size", "32x32"]
-    words += ["--arch", "default", "--arch", "mobilenet-v1", "--size", "64x32"]
+    words += ["--arch", "default", "--arch", "mobilenet-v1", "--size", "64x32", "--jobs", 1]
     trained, train_steering, create_model = [], study.train_steering, steering.PaperNet
 
     def counted(*arguments):
