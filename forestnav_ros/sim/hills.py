@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -78,14 +79,15 @@ def survey(land: Land) -> tuple[Array, Array, Array]:
     return places, np.degrees(np.arctan(np.hypot(*np.gradient(heights, MAP_CELL)))), land.water(places) > heights
 
 
-def hazard_outlines(land: Land) -> list[tuple[str, Array]]:
+def hazard_outlines(land: Land) -> list[tuple[Literal["steep", "water"], Array]]:
     """Of the steep ground and then of the water, for a map."""
     if not land.hazardous:
         return []
     _, slopes, wet = survey(land)
+    masks: dict[Literal["steep", "water"], Array] = {"steep": slopes > STEEP_DEG, "water": wet}
     return [
         (kind, land.corner + (cv2.approxPolyDP(outline, 1, True)[:, 0] + 0.5) * MAP_CELL)
-        for kind, mask in (("steep", slopes > STEEP_DEG), ("water", wet))
+        for kind, mask in masks.items()
         for outline in cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     ]
 
