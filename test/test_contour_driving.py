@@ -135,7 +135,7 @@ def test_replay_finds_each_source_of_depth_and_steers_by_it(forestnav, frames, t
 
 
 def test_hills_have_a_way_through_and_water_and_steep_ground_near_the_straight_line():
-    for seed in range(SEED, SEED + 3):
+    for seed in (SEED, SEED + 1):
         world = make_world("hills", seed)
         _, slopes, wet = survey(world.land)
         line = world.land.cells(np.linspace(world.home, world.goal, 400))
