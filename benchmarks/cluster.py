@@ -1,6 +1,6 @@
 """Cross-validates here, and on a Dask cluster on loopback whose worker is killed, and compares the results.
 
-It takes about 90 s of CPU, most of it in exporting six models. It needs the `train` and `cluster` extras.
+It takes about two minutes of CPU, most of it in exporting six models. It needs the `train` and `cluster` extras.
 """
 
 import json
