@@ -7,8 +7,6 @@ import math
 import numpy as np
 import pytest
 
-pytest.importorskip("mujoco")
-
 from forestnav_ros.sim import whegs_evolve
 from forestnav_ros.sim.whegs_course import Course, Ending
 from forestnav_ros.whegs.chassis import Chassis
