@@ -109,8 +109,10 @@
     unseen_cost: 0
     # The least side of the cost grid, so that unseen_cost can fill a costmap. (0 to 50 m)
     size: 0.0
-    # With no usable frame for this long, the speed limit falls to 1%. (0.1 to 10 s)
+    # An older frame or depth image gives no scan, and a speed limit of 1%. (0.1 to 10 s)
     timeout: 1.0
+    # Give no scan until depth is heard. Once it has been, it is needed anyway.
+    needs_depth: false
 
 /**/gps_gate:
   ros__parameters:

@@ -166,6 +166,8 @@ def test_failure_and_cancellation_are_passed_on_both_ways(ros, tmp_path):
     nav2.until_it_says("another client has given Nav2 a goal")
     ros.wait(0.3, nav2.tick)
     assert len(nav2.goals) == sent + 1 and nav2.handle and nav2.pilot_may_drive
+    assert nav2.call("pause").success
+    nav2.until(lambda: not nav2.handle and not nav2.pilot_may_drive)
 
 
 def test_nav2_has_no_goal_while_the_pilot_is_disarmed_or_the_manager_is_gone(ros, tmp_path):

@@ -36,13 +36,14 @@ class Watcher:
     def __init__(self, **settings):
         self.inputs, self.time = NavInputs(Robot(), InputSettings(**settings)), 100.0
 
-    def see(self, free=EVERYWHERE, frames=4, pose=HERE, steering=None, also=()):
+    def see(self, free=EVERYWHERE, frames=4, pose=HERE, steering=None, also=(), late=0):
         """Returns the last frame's scans."""
         for _ in range(frames):
             self.time += 0.1
-            self.inputs.move(pose, self.time)
+            if pose:
+                self.inputs.move(pose, self.time)
             readings = (see_ground(free, CAMERA), *also, steering or answer("GS"))
-            scans = [scan for reading in readings for _, scan in self.inputs.see(reading, self.time, self.time)]
+            scans = [scan for reading in readings for _, scan in self.inputs.see(reading, self.time - late, self.time)]
         return scans
 
     def cost(self, x, y):
@@ -92,6 +93,26 @@ def test_what_depth_refuses_is_marked_though_it_looks_free():
     watcher = Watcher()
     (scan,) = watcher.see(also=[Hazards(Patch(np.full((4, 4), BLOCKED, np.int8), (1.0, -0.2), 0.1))])
     assert scan.ranges[np.abs(bearings(scan)) < 0.15] == pytest.approx(1, abs=0.06) and watcher.cost(1.2, 0) == BLOCKED
+
+
+@pytest.mark.parametrize("pose", [HERE, Odometry(0.02, 0.013, 0.3), None])
+def test_no_ray_slips_through_a_thin_strip_of_water(pose):
+    water = Hazards(Patch(np.full((40, 4), BLOCKED, np.int8), (0.65, -1.0), 0.05))
+    (scan,) = Watcher().see(pose=pose, also=[water])
+    assert (scan.ranges[np.abs(bearings(scan)) < 0.28] < 0.8).all()
+
+
+def test_once_depth_has_been_heard_nothing_is_free_without_it():
+    watcher, level = Watcher(), Hazards(Patch(np.zeros((4, 4), np.int8), (1.0, -0.2), 0.1))
+    assert watcher.see(also=[level]) and not watcher.see(frames=11) and watcher.limit == 0.01
+    assert watcher.see(also=[level])
+    assert not watcher.see(also=[Hazards(Patch(np.zeros((0, 0), np.int8), (0.0, 0.0), 0.1))])
+    assert not Watcher(needs_depth=True).see()
+
+
+def test_late_frames_give_no_scan():
+    watcher = Watcher()
+    assert watcher.see(late=0.5) and not watcher.see(late=1.5) and "late" in watcher.inputs.problem(watcher.time)
 
 
 def test_the_road_is_cheapest_and_rough_ground_dearest():

@@ -56,6 +56,19 @@ def test_nav2_takes_the_profile_and_the_namespace_and_never_reaches_the_motors(t
     assert planned.parameters.pilot.nav2 and planned.remappings["/tf"] == "/a/tf"
 
 
+def test_a_lidar_keeps_its_own_ranges(tmp_path):
+    lidar = "        lidar: {topic: /scan, obstacle_max_range: 10.0}\n        camera:\n"
+    (tmp_path / "nav2.yaml").write_text(resource("config/nav2.yaml").read_text().replace("        camera:\n", lidar))
+    servers = parameters(plan("nav2", {"nav2_params": str(tmp_path / "nav2.yaml")}), "planner_server")
+    layer = servers["/local_costmap"]["local_costmap"]["ros__parameters"]["obstacle_layer"]
+    assert (layer["lidar"]["obstacle_max_range"], layer["camera"]["obstacle_max_range"]) == (10, 1.45)
+
+
+def test_each_cameras_calibration_is_sought_beside_its_picture():
+    remappings = plan("perception", {"image": "/a/image", "depth": "/b/image"}).remappings
+    assert [remappings[t.name] for t in (topics.CAMERA_INFO, topics.DEPTH_INFO)] == ["/a/camera_info", "/b/camera_info"]
+
+
 @pytest.mark.parametrize("fused", [False, True])
 @pytest.mark.parametrize("base", ["encoders", "motors"])
 def test_one_node_owns_each_transform(base, fused):

@@ -36,4 +36,6 @@ def examine(robot_file: Path | None, params_file: Path | None, namespace: str, s
         fill(survey, seconds)
     yield from devices.check_devices(parameters, survey)
     if has_ros:
-        yield from live.check_live(survey, parameters.pilot.timeout, robot.frames)
+        only_nav2 = survey.runs("nav2_inputs") and not survey.runs("pilot")
+        timeout = parameters.nav2_inputs.timeout if only_nav2 else parameters.pilot.timeout
+        yield from live.check_live(survey, timeout, robot.frames)

@@ -17,7 +17,7 @@ SENSOR_NAMES = {topics.IMAGE: "frames", topics.ODOMETRY: "odometry", topics.IMU:
 
 
 def check_live(survey: Survey, timeout: float, frames: Frames | None = None) -> Iterator[Finding]:
-    """`timeout` is the pilot's."""
+    """`timeout` is how old a reading may be."""
     yield from _nodes(survey)
     yield from _sensors(survey, timeout)
     yield from _connections(survey)
@@ -71,9 +71,9 @@ def _rate(check: str, end: Endpoint, arrivals: list[Arrival], timeout: float, ba
     gaps = [after.time - before.time for before, after in pairwise(arrivals)]
     found = f"{end.topic} at {len(gaps) / max(sum(gaps), 1e-9):.1f} Hz"
     if statistics.median(gaps) > timeout:
-        return Finding(check, bad, found, f"The pilot holds after {timeout:g} s: raise the rate of {end.node}.")
+        return Finding(check, bad, found, f"The rover is held after {timeout:g} s: raise the rate of {end.node}.")
     if max(gaps) > timeout:
-        fix = "The pilot holds in such a gap: check the processor's load and the network."
+        fix = "The rover is held in such a gap: check the processor's load and the network."
         return Finding(check, Level.WARNING, f"{found}, with a gap of {max(gaps):.2f} s", fix)
     return Finding(check, Level.OK, found)
 

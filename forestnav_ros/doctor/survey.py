@@ -11,6 +11,7 @@ from forestnav_ros.topics import Topic
 VELOCITY_TYPES = ("geometry_msgs/Twist", "geometry_msgs/TwistStamped")
 NAV2_NODES = ("controller_server", "planner_server", "behavior_server", "bt_navigator", "collision_monitor")
 FILTER_NODES = ("ekf_local", "ekf_global", "navsat_transform", "ekf_filter_node", "robot_state_publisher")
+ALSO_HEAR_DEPTH = ("contour", "terrain_sight")
 SENSORS = (topics.ODOMETRY, topics.IMU, topics.JOY)
 
 
@@ -82,7 +83,7 @@ class Survey:
 
     def name_of(self, topic: Topic) -> str:
         """What our nodes listen to, which a remapping may have changed."""
-        nodes = self.nodes()
+        nodes = [node for node in self.nodes() if split(node)[1] not in ALSO_HEAR_DEPTH]
         heard = (end.topic for end in self.subscribers if end.node in nodes and end.type == topic.type)
         return next(heard, join(self.namespace, topic.name))
 

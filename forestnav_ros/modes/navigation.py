@@ -68,8 +68,11 @@ def _file(given: str, shipped: str) -> Path:
 def _perceive(plan: Plan, arguments: Mapping[str, str]) -> None:
     plan.nodes = (*(node for node in PERCEPTION if node != "camera" or is_on(arguments, "camera")), "nav2_inputs")
     plan.remappings = {topic.name: arguments[name] for name, topic in SENSOR_TOPICS.items() if arguments[name]}
-    if arguments["image"] and not arguments["camera_info"]:
-        plan.remappings[topics.CAMERA_INFO.name] = posixpath.join(posixpath.dirname(arguments["image"]), "camera_info")
+    for name, info in (("image", topics.CAMERA_INFO), ("depth", topics.DEPTH_INFO)):
+        if arguments[name]:
+            plan.remappings.setdefault(info.name, posixpath.join(posixpath.dirname(arguments[name]), "camera_info"))
+    if arguments["depth"]:
+        plan.change({"nav2_inputs.needs_depth": True})
     own_transforms(plan)
     plan.clock, plan.layout = {"use_sim_time": is_on(arguments, "use_sim_time")}, "rviz/nav2.rviz"
 

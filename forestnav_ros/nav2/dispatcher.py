@@ -22,7 +22,7 @@ class Outcome(Enum):
     SUCCEEDED = auto()
     ABORTED = auto()
     CANCELLED = auto()
-    REJECTED = auto()
+    NOT_READY = auto()
 
 
 class Navigator(Protocol):
@@ -31,7 +31,7 @@ class Navigator(Protocol):
     def problem(self) -> str | None: ...
     def serves_another(self) -> bool: ...
     def send(self, goal: Odometry) -> None: ...
-    def cancel(self) -> None: ...
+    def cancel(self, others_too: bool = False) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ class Dispatcher:
         self._navigator, self._longest, self._retries = navigator, longest, retries
         self._sent: Odometry | None = None
         self._target = self._at = Odometry(0, 0, 0)
-        self._heard, self._refusing = -math.inf, False
+        self._heard = -math.inf
+        self._not_ready: tuple[str, Odometry] | None = None
+        """Why, and where the rover stood."""
         self.feedback: Feedback | None = None
         self.waiting: str | None = None
         """Why Nav2 is not ready."""
@@ -71,9 +73,9 @@ class Dispatcher:
         if metres_left < self._closest - HEADWAY:
             self._closest, self.failures = metres_left, 0
         if self._sent and abs(now - self._heard) > SILENT_AFTER_S:
-            self._refusing, self._ended = True, now
+            self._not_ready, self._ended = (REFUSING, at), now
         absent = self._navigator.problem()
-        self.waiting = absent or (REFUSING if self._refusing else None)
+        self.waiting = absent or (self._not_ready[0] if self._not_ready else None)
         if absent or self.failure or self.cancelled or abs(now - self._ended) < AGAIN_AFTER_S:
             return self._withdraw()
         distance, direction = cmath.polar(_place(target) - _place(at))
@@ -86,15 +88,17 @@ class Dispatcher:
             self._navigator.send(target)
 
     def hear(self, feedback: Feedback, now: float) -> None:
-        self.feedback, self._heard, self._refusing = feedback, now, False
+        self.feedback, self._heard = feedback, now
+        if self._not_ready and (self._not_ready[0] == REFUSING or self._at.apart(self._not_ready[1])[0] > LEAST_CHANGE):
+            self._not_ready = None
 
     def end(self, outcome: Outcome, why: str, now: float) -> None:
         """Nav2 can report success for a goal that it has missed, so the rover's own place decides."""
         if not (sent := self._sent):
             return
         self._sent = self.feedback = None
-        short, self._refusing = self._at.apart(sent)[0], outcome is Outcome.REJECTED
-        if self._refusing:
+        short, self._not_ready = self._at.apart(sent)[0], (why, self._at) if outcome is Outcome.NOT_READY else None
+        if self._not_ready:
             self._ended = now
         elif outcome is Outcome.CANCELLED:
             self.cancelled = True

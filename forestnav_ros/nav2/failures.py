@@ -11,9 +11,11 @@ NAMES = {
     204: "the goal is outside the global costmap: lower waypoint_manager.nav2_leg",
     205: "the rover stands on blocked ground",
     206: "the goal lies on blocked ground",
-    207: "the planner has timed out",
+    207: "the planner has timed out, or the global costmap is stale",
     208: "the planner finds no path",
 }
+NOT_READY = (102, 107, 202, 207)
+"""These say nothing of the goal. A blind camera, for one, makes the costmaps stale."""
 
 
 def failure_name(code: int) -> str:

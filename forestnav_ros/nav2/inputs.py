@@ -38,6 +38,8 @@ class NavInputs:
         self.costs, self._track, self._belief = Costs(settings), Track(), Belief(SMOOTHING_S)
         self._waiting = deque[tuple[float, object]](maxlen=16)
         self._blind: str | None = None
+        self._hazards: Patch | None = None
+        self._needs_depth, self._fathomed = settings.needs_depth, -math.inf
         self._judged = self._scanned = self._placed = -math.inf
 
     def move(self, pose: Odometry, stamp: float) -> None:
@@ -50,12 +52,16 @@ class NavInputs:
     def see(self, reading: object, stamp: float, now: float) -> list[tuple[float, Scan]]:
         """Returns the scans that are now ready, with their frames' stamps."""
         if isinstance(reading, Steering | Blindness):
-            self._judge(reading, stamp)
+            self._judge(reading, stamp, now)
         else:
+            if isinstance(reading, Hazards):
+                self._needs_depth, self._fathomed = True, stamp
+                self._hazards = reading.patch if is_placed(reading.patch) and reading.patch.cells.size else None
             self._waiting.append((stamp, reading))
         ready = [entry for entry in self._waiting if entry[0] <= self._judged]
         self._waiting = deque((entry for entry in self._waiting if entry[0] > self._judged), self._waiting.maxlen)
-        fit = [(at, seen) for at, seen in ready if not self._blind and self._judged - at < self._timeout]
+        ready.sort(key=lambda entry: isinstance(entry[1], Patch))  # So that a scan holds its own frame's hazards.
+        fit = [(at, seen) for at, seen in ready if not self._unfit(now) and abs(now - at) < self._timeout]
         scans = [(at, scan) for at, seen in fit if (scan := self._take(seen, at))]
         if scans:
             self._scanned = now
@@ -63,7 +69,12 @@ class NavInputs:
 
     def problem(self, now: float) -> str | None:
         """Why there are no scans."""
-        return self._blind or (None if abs(now - self._scanned) < self._timeout else "no ground is being seen")
+        return self._unfit(now) or (None if abs(now - self._scanned) < self._timeout else "no ground is being seen")
+
+    def _unfit(self, now: float) -> str | None:
+        if self._blind or not self._needs_depth or (self._hazards and abs(now - self._fathomed) < self._timeout):
+            return self._blind
+        return "depth is silent or late, or shows no near ground: see the contour node's diagnostics"
 
     def pose(self, time: float) -> Odometry | None:
         return self._track.pose_at(time) if abs(time - self._placed) < self._timeout else None
@@ -75,11 +86,13 @@ class NavInputs:
         on_ground = by_ground(grid.costly(pose), grid.window.resolution, self._robot) if pose else 1.0
         return min(on_ground, by_confidence(self._belief.confidence))
 
-    def _judge(self, answer: Steering | Blindness, stamp: float) -> None:
+    def _judge(self, answer: Steering | Blindness, stamp: float, now: float) -> None:
         if stamp < self._judged:  # The clock has gone back.
             self._waiting = deque((entry for entry in self._waiting if entry[0] < self._judged), self._waiting.maxlen)
         self._judged, self._blind = stamp, None
-        if isinstance(answer, Blindness):
+        if abs(now - stamp) >= self._timeout:
+            self._blind = "frames are late, or stamped by another clock"
+        elif isinstance(answer, Blindness):
             self._blind = answer.value
         elif finite(answer.probabilities.sum()) and answer.probabilities.max() > 0:
             self._belief.add(answer, stamp)
@@ -101,9 +114,10 @@ class NavInputs:
 
     def _scan(self, patch: Patch, pose: Odometry | None) -> Scan | None:
         """The grid says what is blocked: it knows a tuft of grass from a trunk, and holds what depth has refused."""
-        if not pose:
-            return scan_of(patch, patch.centres(patch.cells == BLOCKED))
-        self.costs.add_ground(patch, pose)
         seen = patch.centres(patch.cells != UNKNOWN)
-        obstacles = seen[np.equal(self.costs.grid.as_patch().at(pose.to_world(seen)), BLOCKED)]
-        return scan_of(patch, obstacles)
+        if pose:
+            self.costs.add_ground(patch, pose)
+            held = self.costs.grid.as_patch().at(pose.to_world(seen))
+        else:
+            held = np.maximum(patch.at(seen), (self._hazards or patch).at(seen))
+        return scan_of(patch, seen[held == BLOCKED])

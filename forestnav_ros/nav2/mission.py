@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forestnav_ros.nav2.dispatcher import Dispatcher, Navigator
+from forestnav_ros.nav2.dispatcher import HEADWAY, Dispatcher, Navigator
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.route.settings import RouteSettings
@@ -37,7 +37,8 @@ class Mission:
         self._navigator, self._manager, self._locate, self._base = navigator, manager, locate, base
         self._visit: Visit | None = None
         self._pilot_problem: str | None = None
-        self._pilot_ready = -math.inf
+        self._pilot_ready, self._overruled = -math.inf, False
+        self._gave_up_at: Odometry | None = None
         self.waiting: str | None = None
         """Why Nav2 has no goal, though there is somewhere to go."""
         self.reason = NO_GOAL
@@ -48,9 +49,15 @@ class Mission:
         self._visit = visit
 
     def interrupt(self) -> None:
-        """The operator has given a command, which ends a visit."""
+        """Ends a visit, and cancels our goal."""
         self._visit, self.reason = None, NO_GOAL
         self.dispatcher.stand()
+
+    def overrule(self) -> None:
+        """The operator has given a command, which outranks every goal, whoever sent it."""
+        self.interrupt()
+        self._navigator.cancel(others_too=True)
+        self._overruled, self._gave_up_at = True, None
 
     def hear_pilot(self, decision: Decision, now: float) -> None:
         """Nav2 would fail for want of progress while the pilot holds the rover, and lose the route its points."""
@@ -61,10 +68,12 @@ class Mission:
 
     def guide(self, now: float) -> Goal | None:
         """Returns the pilot's goal."""
-        goal, self.waiting = self._manager.goal(now) if self._manager else STAND, None
+        goal, self.waiting = self._manager.goal(now, bool(self.waiting)) if self._manager else STAND, None
         if self._navigator.serves_another():
-            self._leave_route("another client has given Nav2 a goal")
-            return GO
+            if not self._overruled:
+                self._leave_route("another client has given Nav2 a goal")
+            return STAND if self._overruled else GO
+        self._overruled = False
         if not self._visit and not (goal and goal.distance):
             self.dispatcher.stand()
             return goal
@@ -85,7 +94,9 @@ class Mission:
         if self.dispatcher.cancelled:
             self._leave_route("Nav2's goal was cancelled")
         elif failure := self.dispatcher.failure:
-            manager.give_up(f"Nav2 has failed: {failure}")
+            has_moved = not self._gave_up_at or at.apart(self._gave_up_at)[0] > HEADWAY
+            manager.give_up(f"Nav2 has failed: {failure}", may_skip=has_moved)
+            self._gave_up_at = at
             self.dispatcher.stand()
 
     def _go_to(self, visit: Visit, at: Odometry, now: float) -> None:

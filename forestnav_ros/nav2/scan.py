@@ -11,6 +11,7 @@ from forestnav_ros.vision.pixels import Array
 BETWEEN_RAYS = math.radians(1)
 BEARINGS = np.arange(-180, 180) * BETWEEN_RAYS
 DIRECTIONS = np.column_stack([np.cos(BEARINGS), np.sin(BEARINGS)])
+TURN = np.array([[0, 1], [-1, 0]])
 ENDS = 3
 """In cells: the near and far edges of the view are not circles round the base, so a ray may miss this much of each."""
 
@@ -36,10 +37,9 @@ def scan_of(patch: Patch, obstacles: Array) -> Scan | None:
     steps = np.arange(nearest + slack, furthest - slack, patch.resolution / 2)
     free = patch.at(DIRECTIONS[first : last + 1, None] * steps[:, None]) == FREE
     ranges = np.where(free.all(axis=1) & bool(len(steps)), np.inf, np.nan)
-    # A near cell is wider than the gap between two rays.
-    distances = np.hypot(*obstacles.T)
-    aside = np.abs(np.arange(first, last + 1)[:, None] - _rays(obstacles)) * BETWEEN_RAYS * distances
-    hits = np.where(aside <= patch.resolution / 2, distances, np.inf).min(axis=1, initial=np.inf)
+    along, aside = DIRECTIONS[first : last + 1] @ obstacles.T, DIRECTIONS[first : last + 1] @ (obstacles @ TURN).T
+    crossed = (along > 0) & (np.abs(aside) <= patch.resolution * math.sqrt(0.5))
+    hits = np.where(crossed, np.hypot(*obstacles.T), np.inf).min(axis=1, initial=np.inf)
     ranges = np.where(np.isfinite(hits), hits, ranges)
     return Scan(float(BEARINGS[first]), float(nearest), float(furthest), ranges.astype(np.float32))
 

@@ -24,14 +24,10 @@ class BackNode(ForestnavNode):
         self._commands = self.publisher(topics.BACK_COMMAND)
         hear_emergency_stop(self, lambda stop: self._interlock.press(stop.data))
         self.subscribe(topics.DECISION, lambda array: self._interlock.hear(messages.read_decision(array), self.now()))
-        self.subscribe(topics.TF_STATIC, self._on_transforms)
+        self.hear_transforms(self._back.feed)
         self.subscribe(topics.JOINTS, self._on_joints)
         self.subscribe(topics.IMU, lambda imu: self._back.feed(messages.read_imu(imu), self.now()))
         self.create_timer(PERIOD_S, self._command)
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self._back.feed(transform, self.now())
 
     def _on_joints(self, joints: Any) -> None:
         for name, position in zip(joints.name, joints.position, strict=False):

@@ -14,8 +14,8 @@ from rclpy.qos import qos_profile_action_status_default
 from unique_identifier_msgs.msg import UUID
 
 from forestnav_ros import messages, topics
-from forestnav_ros.nav2.dispatcher import Feedback, Outcome
-from forestnav_ros.nav2.failures import failure_name
+from forestnav_ros.nav2.dispatcher import REFUSING, Feedback, Outcome
+from forestnav_ros.nav2.failures import NOT_READY, failure_name
 from forestnav_ros.nav2.mission import Mission, Visit
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
@@ -60,11 +60,11 @@ class Nav2Client:
         answer = self._action.send_goal_async(request, partial(self._on_feedback, number), UUID(uuid=list(number)))
         answer.add_done_callback(partial(self._on_answer, number))
 
-    def cancel(self) -> None:
+    def cancel(self, others_too: bool = False) -> None:
         """A goal that Nav2 has not answered yet is cancelled when its status comes."""
         self._current = None
         for number in self._under_way:
-            if number.startswith(OURS):
+            if others_too or number.startswith(OURS):
                 self._cancel.call_async(CancelGoal.Request(goal_info=GoalInfo(goal_id=UUID(uuid=list(number)))))
 
     def _on_rviz_goal(self, message: Any) -> None:
@@ -88,7 +88,7 @@ class Nav2Client:
         if answer.result().accepted:
             answer.result().get_result_async().add_done_callback(partial(self._on_result, number))
         else:
-            self._end(number, Outcome.REJECTED, "")
+            self._end(number, Outcome.NOT_READY, REFUSING)
 
     def _on_feedback(self, number: bytes, message: Any) -> None:
         if number == self._current:
@@ -97,7 +97,8 @@ class Nav2Client:
 
     def _on_result(self, number: bytes, answer: Any) -> None:
         status, result = answer.result().status, answer.result().result
-        self._end(number, OUTCOMES.get(status, Outcome.ABORTED), result.error_msg or failure_name(result.error_code))
+        failed = Outcome.NOT_READY if result.error_code in NOT_READY else Outcome.ABORTED
+        self._end(number, OUTCOMES.get(status, failed), result.error_msg or failure_name(result.error_code))
 
     def _end(self, number: bytes, outcome: Outcome, why: str) -> None:
         if number == self._current:

@@ -103,4 +103,4 @@ class RouteFollower:
             "fix_age": locator.time - locator.own.fix_time,
         }
         message = "; ".join([progress.reason, *filter(None, troubles)])
-        return WARN if level == OK and any(troubles) else level, message, figures
+        return WARN if level == OK and (any(troubles) or progress.missed) else level, message, figures

@@ -40,7 +40,7 @@ class WaypointManagerNode(ForestnavNode):
         def on_request(_: Any, response: Any) -> Any:
             refusal = command()
             if self._mission and not refusal:
-                self._mission.interrupt()
+                self._mission.overrule()
             self._guide()
             if self._route:
                 self._route.save()

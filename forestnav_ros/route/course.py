@@ -86,8 +86,8 @@ class Course:
             self.along += SKIPPED_METRES
         self.rejoin(place)
 
-    def give_up(self, place: complex, reason: str) -> None:
-        if self._to_end(place) - self._settings.arrival < CIRCLING:
+    def give_up(self, place: complex, reason: str, may_skip: bool) -> None:
+        if may_skip and self._to_end(place) - self._settings.arrival < CIRCLING:
             self.skip(place)
         else:
             self.failure = reason

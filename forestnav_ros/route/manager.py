@@ -77,14 +77,17 @@ class WaypointManager:
         """Readings that say nothing of the rover's place are ignored."""
         self.locator.feed(reading, now)
 
-    def goal(self, now: float) -> Goal | None:
-        """None until the route can start, or when nothing gives a position. Goal(0, 0) is an order to stand."""
+    def goal(self, now: float, held_up: bool = False) -> Goal | None:
+        """None until the route can start, or when nothing gives a position. Goal(0, 0) is an order to stand.
+
+        Time for which the rover is `held_up` does not count as trying to reach a point.
+        """
         self.pose = pose = self.locator.pose(now)
         if reason := self._why_not_start(pose):
             self._stage, self._reason = Stage.WAITING, reason
             return None
         assert pose
-        course = self._keep_up(pose)
+        course = self._keep_up(pose, held_up)
         aim = course.aim(pose.position)
         if standing := self._why_stand(course, pose):
             self._stage, self._reason = standing
@@ -130,10 +133,10 @@ class WaypointManager:
     def pause(self, reason: str = "paused") -> None:
         self._paused = f"{reason}: call resume to go on"
 
-    def give_up(self, reason: str) -> None:
-        """Whatever drives the rover can get no further. A point that is near counts as missed; otherwise it stops."""
+    def give_up(self, reason: str, may_skip: bool) -> None:
+        """Whatever drives the rover can get no further. It stops, unless it may skip a point that is near."""
         if self._course:
-            self._course.give_up(self._place, reason)
+            self._course.give_up(self._place, reason, may_skip)
 
     def resume(self) -> None:
         """Also goes on after a stop, straight from where the rover is."""
@@ -220,7 +223,7 @@ class WaypointManager:
             return Stage.STOPPED, f"no heading after {HEADING_SEARCH:g} m: check the GPS and the wheels, then resume"
         return None
 
-    def _keep_up(self, pose: Pose) -> Course:
+    def _keep_up(self, pose: Pose, held_up: bool) -> Course:
         """Moves the course and the trail on to `pose`."""
         own = self.locator.own
         if own.jumps != self._jumps and self._driven < AT_THE_START and not (self._resumed or self._returning):
@@ -234,7 +237,7 @@ class WaypointManager:
         if not self._why_unsure(pose):
             if not self._returning:
                 self._trail.add(pose.position)
-            if not self._paused:
+            if not (self._paused or held_up):
                 course.advance(pose.position, metres, seconds)
         return course
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from forestnav_ros import topics
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.files import temporary_file
 from forestnav_ros.settings import read_yaml
@@ -21,14 +22,15 @@ def fitted(path: Path, nodes: list[str], values: Mapping[str, object], namespace
         raise SettingsError(f"{path} has no section for {', '.join(missing)}")
     prefix = namespace.rstrip("/")
 
-    def fit(name: str, value: Any) -> Any:
+    def fit(name: str, value: Any, values: Mapping[str, object]) -> Any:
         if isinstance(value, dict):
-            return {key: fit(str(key), inner) for key, inner in value.items()}
+            another_sensor = "topic" in value and not str(value["topic"]).endswith(topics.SCAN.name)
+            return {key: fit(str(key), inner, {} if another_sensor else values) for key, inner in value.items()}
         if name.endswith("topic") and str(value).startswith("/"):  # Relative ones would resolve inside a costmap.
             return prefix + value
         return value if name not in values or value == "map" else values[name]
 
-    named = {f"{prefix}/{name}": fit(name, section) for name, section in sections.items()}
+    named = {f"{prefix}/{name}": fit(name, section, values) for name, section in sections.items()}
     return temporary_file(yaml.dump(named, Dumper=_Dumper), ".yaml")
 
 
