@@ -113,7 +113,6 @@ def test_a_wheel_that_spins_without_turning_the_rover_costs():
 
 @pytest.mark.parametrize("speed", [0.15, 0.5])
 def test_with_no_model_stones_and_mud_cost_at_any_speed_and_slopes_do_not(speed):
-    pytest.importorskip("mujoco")
     from forestnav_ros.sim.physics import Physics
     from forestnav_ros.sim.simulator import Simulator
 
