@@ -12,10 +12,11 @@ from forestnav_ros.route.readings import NO_FIX, Fix
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.felt import Felt
-from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array
 from forestnav_ros.vision.rotations import from_quaternion
+from forestnav_ros.vision.transforms import Transform
 
 UNSTATED_SIGMA = 2.0
 """Of a receiver that gives no covariance, in metres."""

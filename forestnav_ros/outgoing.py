@@ -12,10 +12,11 @@ from forestnav_ros.route.readings import Fix
 from forestnav_ros.stock.urdf import LEFT_JOINT, RIGHT_JOINT
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.felt import Felt
-from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array, Picture, Size
 from forestnav_ros.vision.rotations import to_quaternion
+from forestnav_ros.vision.transforms import Transform
 
 JPEG_QUALITY = 90
 OK, WARN, ERROR = b"\0", b"\1", b"\2"

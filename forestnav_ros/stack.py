@@ -17,11 +17,12 @@ from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.felt import Felt
 from forestnav_ros.terrain.sight.sight import Seen
-from forestnav_ros.vision.body import Body, Imu, Transform
+from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.health import CameraHealth
 from forestnav_ros.vision.pixels import Picture, size_of
+from forestnav_ros.vision.transforms import Transform
 
 
 @dataclass(frozen=True)

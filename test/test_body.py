@@ -6,9 +6,10 @@ from makers import header, message, quaternion
 
 from forestnav_ros import messages
 from forestnav_ros.robot import Robot
-from forestnav_ros.vision.body import Body, Imu, Transform
+from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.rotations import FROM_OPTICAL, from_degrees
+from forestnav_ros.vision.transforms import Transform
 
 SIZE, GRAVITY = (640, 480), np.array([0, 0, 9.81])
 LEVEL = Robot.parse({"camera": {"pitch_deg": 0, "forward": 0}}, "")

@@ -225,3 +225,8 @@ def test_a_stereo_pair_is_rectified_and_gives_the_depth_cameras_view(height, ref
     stereo.add("left", left, 2.0, "left")
     with pytest.raises(FrameError, match="baseline"):
         stereo.add("right", right, 2.0, "right")
+
+
+def test_a_covered_depth_camera_sees_no_ground():
+    assert look(FLAT).patch.cells.size
+    assert not look(replace(FLAT, metres=np.full_like(FLAT.metres, 0.1))).patch.cells.size

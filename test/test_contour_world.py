@@ -122,10 +122,10 @@ def test_bad_arguments_are_named(forestnav, tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 2}, "upgrade"),
+        ({"format": 2}, "upgrade"),
         ({"genes": [1.0]}, "genes"),
         ({"network": "deep"}, "network"),
-        (None, "not an agent"),
+        (None, "is not from `forestnav contour evolve`"),
     ],
 )
 def test_a_file_that_is_no_agent_is_refused(tmp_path, change, words):

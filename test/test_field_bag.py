@@ -23,10 +23,11 @@ from forestnav_ros.route.readings import NO_FIX, Fix
 from forestnav_ros.route.route import Point, Route
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.terrain.feel.joints import WheelJoints
-from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.rotations import from_degrees
+from forestnav_ros.vision.transforms import Transform
 
 PICTURE = np.random.default_rng(0).integers(0, 255, (6, 8, 3), np.uint8)
 DEPTH = np.linspace(0.2, 9, 48).reshape(6, 8)

@@ -18,8 +18,9 @@ from forestnav_ros.route.readings import NO_FIX, Fix, FusedFix, FusedHeading
 from forestnav_ros.route.route import Point, Route
 from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.route.state_file import StateFile
-from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.rotations import from_degrees
+from forestnav_ros.vision.transforms import Transform
 
 FRAME = LocalFrame(50.936648, -1.40122)
 STEP_S = 0.2

@@ -16,8 +16,8 @@ from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.sensor_messages import OUTGOING
 from forestnav_ros.pilot.readings import Decision, State
 from forestnav_ros.steering.actions import Action
-from forestnav_ros.vision.body import Transform
 from forestnav_ros.vision.rotations import from_degrees
+from forestnav_ros.vision.transforms import Transform
 
 MOUNT = 180, 0, 90
 

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from forestnav_ros.contour.chassis import Chassis
 from forestnav_ros.contour.networks import NETWORKS
 from forestnav_ros.contour.view import REACH, SIDE, view_of
-from forestnav_ros.errors import ModelError
+from forestnav_ros.model_files import read_model
 from forestnav_ros.resources import resource
 from forestnav_ros.settings import unknown
 from forestnav_ros.vision.pixels import Array
 
 NAME = "agent.json"
-MAX_BYTES, LARGEST_GENE = 2**20, 1e4
+LARGEST_GENE = 1e4
 PROBES = np.linspace(0, 2, 201)
 """The slopes that it is tried on, in the chassis's limits."""
 
@@ -24,7 +24,7 @@ PROBES = np.linspace(0, 2, 201)
 class Agent(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    version: Literal[1] = 1
+    format: Literal[1] = 1
     """Changes with the view or a network's layout."""
     network: str
     chassis: Chassis
@@ -65,17 +65,4 @@ class Agent(BaseModel):
 def load_agent(path: str | Path | None = None) -> Agent:
     """From a file or an evolution's folder, or the shipped one."""
     path = Path(path).expanduser() if path else resource("models/contour.json")
-    path = path / NAME if path.is_dir() else path
-    try:
-        with path.open("rb") as file:
-            return Agent.model_validate_json(file.read(MAX_BYTES).decode("utf-8-sig"))
-    except OSError as error:
-        raise ModelError(f"cannot read the agent {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise ModelError(f"{path} is not an agent from `forestnav contour evolve`: it is not UTF-8 text") from error
-    except ValidationError as error:
-        if any(fault["loc"] == ("version",) for fault in error.errors()):
-            raise ModelError(f"{path} has a format that this forestnav does not know; upgrade it") from error
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc'])) or 'the content'}: {first['msg'].lower()}"
-        raise ModelError(f"{path} is not an agent from `forestnav contour evolve` ({cause})") from error
+    return read_model(Agent, path, NAME, "contour evolve")

@@ -1,11 +1,11 @@
 """An evolution of both networks, era by era. Its state is plain data, so that it can be saved and taken up again."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from forestnav_ros.contour.agent import Agent
+from forestnav_ros.contour.agent import LARGEST_GENE, Agent
 from forestnav_ros.contour.genetics import PARENTS, Island, Plan, first_island, fitness, live_an_era
 from forestnav_ros.contour.networks import NETWORKS
 from forestnav_ros.contour.world import EVOLUTION_SEEDS, Maps, make_maps
@@ -21,7 +21,7 @@ class Lineage(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    genes: list[list[list[float]]]
+    genes: list[list[list[Annotated[float, Field(ge=-LARGEST_GENE, le=LARGEST_GENE)]]]]
     """By island and agent."""
     champion: Agent
     """The fittest so far."""
@@ -36,7 +36,7 @@ class Lineage(BaseModel):
 class Evolution(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    version: Literal[1] = 1
+    format: Literal[1] = 1
     plan: Plan
     lineages: dict[str, Lineage]
 
@@ -45,6 +45,8 @@ class Evolution(BaseModel):
         shapes = {name: (self.plan.islands, self.plan.population, net.size) for name, net in NETWORKS.items()}
         if {name: np.shape(own.genes) for name, own in self.lineages.items() if own.fitness} != shapes:
             raise ValueError("its genes do not fit its plan")
+        if {np.shape(own.fitness) for own in self.lineages.values()} != {(self.eras + 1, self.plan.islands)}:
+            raise ValueError("its fitness does not fit its plan")
         return self
 
     @property

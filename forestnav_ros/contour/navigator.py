@@ -17,11 +17,12 @@ from forestnav_ros.pilot.readings import Goal, Odometry
 from forestnav_ros.pilot.track import Track
 from forestnav_ros.road.ground import BLOCKED, FREE, UNKNOWN, Patch
 from forestnav_ros.robot import Robot
-from forestnav_ros.vision.body import Body, Imu, Transform
+from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.camera import Camera, Lens
 from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import Array, size_of
 from forestnav_ros.vision.rotations import UP, righting
+from forestnav_ros.vision.transforms import Transform
 
 STALE_S = 1.0
 PASSED_OVER = 70
@@ -103,7 +104,8 @@ class Navigator:
         upright = righting(up)
         camera = Camera(mount.lens, upright @ mount.rotation, upright @ mount.position)
         pose = self._track.pose_at(stamp) if placed else Odometry(0, 0, 0)
-        return self._relief.add(Sighting(depth.metres, camera, float(mount.position[2]), self._min_range), pose, up)
+        sighting = Sighting(depth.metres, camera, float(mount.position[2]), self._min_range)
+        return not sighting.is_covered and self._relief.add(sighting, pose, up)
 
     def _choose(self, view: Array, unseen: Array, stamp: float) -> tuple[float | None, Array]:
         """Its move, and the moves that the shape of the ground has put it off."""

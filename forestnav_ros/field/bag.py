@@ -16,10 +16,11 @@ from forestnav_ros.replay.recording import Frame
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.terrain.feel.joints import WheelJoints
-from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import size_of
+from forestnav_ros.vision.transforms import Transform
 
 
 class TrialBag:

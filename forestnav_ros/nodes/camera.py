@@ -23,10 +23,11 @@ from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.recording import Choices, Frame, Recording
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.terrain.feel.joints import WheelJoints
-from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.pixels import size_of
+from forestnav_ros.vision.transforms import Transform
 
 LISTENERS, AWAIT_LISTENERS_S, SETTLE_S = 2, 5.0, 0.7
 LONGEST_GAP_S = 2.0

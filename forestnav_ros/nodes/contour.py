@@ -36,15 +36,11 @@ class ContourNode(ForestnavNode):
             self.publisher, (topics.HAZARD, topics.DIRECTION, topics.ARROW, topics.CONTOUR_VIEW)
         )
         self._hear(topics.CAMERA_INFO, messages.read_lens)
-        self.subscribe(topics.TF_STATIC, self._on_transforms)
+        self.hear_transforms(self._navigator.feed)
         self._depth = DepthInput(self, self._on_depth)
 
     def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
         self.subscribe(topic, lambda m: self._navigator.feed(read(m), messages.stamp_of(m) or self.now()))
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self._navigator.feed(transform, self.now())
 
     def _on_depth(self, depth: Depth, stamp: float) -> None:
         if not self._navigator.has_depth:  # A rover without depth does not pay for these.
@@ -83,7 +79,7 @@ class ContourNode(ForestnavNode):
         figures: dict[str, object] = {"images": images, "ms_per_image": 1000 * busy / images}
         figures["slope_limit_deg"] = math.degrees(math.atan(self._navigator.limit))
         if not self._advice.patch.cells.size:
-            return ERROR, "the depth camera faces no near ground: check its mount and contour parameters", figures
+            return ERROR, "the depth camera is covered, or faces no near ground: check its mount", figures
         if not self._navigator.remembers:
             error = error or "with no odometry or no IMU, each depth image is judged alone"
         return (WARN, error, figures) if error else (OK, "running", figures)

@@ -58,7 +58,7 @@ class PilotNode(ForestnavNode):
         if settings.nav2:
             self._hear(topics.NAV2_VEL, lambda twist: Command(twist.linear.x, twist.angular.z))
         hear_emergency_stop(self, self._on_stop)
-        self.subscribe(topics.TF_STATIC, self._on_transforms)
+        self.hear_transforms(self._pilot.feed)
         # Of the messages that wait together, these are then taken last, so a frame is decided on all the others.
         self._see(topics.STEERING, convert.read_classification)
         self._see(topics.ROAD_BRANCHES, convert.read_branches)
@@ -92,10 +92,6 @@ class PilotNode(ForestnavNode):
             self.get_logger().error(f"a goal must be in {self.robot.frames.base}", throttle_duration_sec=5)
             return Goal(math.nan, math.nan)
         return messages.read_goal(message)
-
-    def _on_transforms(self, message: Any) -> None:
-        for transform in messages.read_transforms(message):
-            self._pilot.feed(transform, self.now())
 
     def _on_stop(self, message: Any) -> None:
         self._pilot.feed(EmergencyStop(message.data), self.now())

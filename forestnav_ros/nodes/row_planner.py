@@ -27,7 +27,7 @@ class RowPlannerNode(ForestnavNode):
         super().__init__("row_planner", **options)
         self._plan = self.declare_settings(RowSettings).load(self.robot)
         self._health: Health = WARN, f"waiting for a map on {topics.MAP.name}", {}
-        self._path = self.publisher(topics.ROW_PATH)
+        self._path = self.publisher(topics.ROW_PATH, depth=1)
         self.subscribe(topics.MAP, self._on_map)
 
     def _on_map(self, grid: Any) -> None:

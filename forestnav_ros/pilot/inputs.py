@@ -127,7 +127,7 @@ class Inputs:
         if self._needs_depth and not self.hazards.value:
             return "there is no depth yet: see the contour node's diagnostics"
         if self.hazards.value and not self.hazards.value.patch.cells.size:
-            return "the depth camera faces no near ground: check its mount and contour parameters"
+            return "the depth camera is covered, or faces no near ground: check its mount"
         if self._needs_goal and not self.goal.value:
             return "there is no goal yet: see the waypoint manager's diagnostics"
         if self.goal.value and 2 * self.goal.value.uncertainty > self._corridor:

@@ -33,7 +33,8 @@ from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.steering.classifier import Steering
-from forestnav_ros.vision.body import Body, Imu, Transform
+from forestnav_ros.vision.body import Body, Imu
+from forestnav_ros.vision.transforms import Transform
 
 FIRST_STEP_S = 0.05
 NOWHERE = np.zeros((0, 2))

@@ -10,7 +10,8 @@ from forestnav_ros.route.geo import LocalFrame, metres_apart
 from forestnav_ros.route.heading import Heading
 from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading, Pose
 from forestnav_ros.route.settings import CompassSettings
-from forestnav_ros.vision.body import Imu, Transform
+from forestnav_ros.vision.body import Imu
+from forestnav_ros.vision.transforms import Transform
 
 LONGEST_TICK_S = 5.0
 FUSED_SILENT_S = 1.0

@@ -10,8 +10,7 @@ from forestnav_ros.robot import Orientation, Robot
 from forestnav_ros.vision.camera import Camera, Lens
 from forestnav_ros.vision.pixels import Array, Size
 from forestnav_ros.vision.rotations import FROM_OPTICAL, UP, about, from_degrees, righting
-from forestnav_ros.vision.transforms import Transform as Transform
-from forestnav_ros.vision.transforms import TransformTree
+from forestnav_ros.vision.transforms import Transform, TransformTree
 
 GRAVITY, GRAVITY_SETTLES_S = 9.81, 1.0
 SLOPE_SETTLES_S = 2.0

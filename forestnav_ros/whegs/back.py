@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from forestnav_ros.bounds import clamp
 from forestnav_ros.robot import Robot
-from forestnav_ros.vision.body import Body, Imu, Transform
+from forestnav_ros.vision.body import Body, Imu
+from forestnav_ros.vision.transforms import Transform
 from forestnav_ros.whegs.controller import Controller, Network
 from forestnav_ros.whegs.settings import BackSettings
 

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from forestnav_ros.errors import ModelError
+from forestnav_ros.model_files import read_model
 from forestnav_ros.resources import resource
 from forestnav_ros.whegs.chassis import Chassis
 
 FORMAT, FILE = 1, "back.json"
-MAX_BYTES = 1 << 20
 INPUTS, HIDDEN = 3, 4
 GENES = (INPUTS + 1) * HIDDEN + HIDDEN + 1
 Genes = Annotated[tuple[Annotated[float, Field(ge=-1e3, le=1e3)], ...], Field(min_length=GENES, max_length=GENES)]
@@ -38,23 +37,6 @@ class Network:
         return math.tanh(self._output @ np.tanh(self._hidden @ (2 * pitch - 1, 4 * rise, bend, 1.0)) + self._bias)
 
 
-class _Version(BaseModel):
-    format: int
-
-
 def load_controller(path: str | Path | None = None) -> Controller:
     """`path` is the folder that `whegs evolve` wrote, or the file in it. Without one, the shipped controller."""
-    path = Path(path).expanduser() if path else resource("models")
-    file = path / FILE if path.is_dir() else path
-    try:
-        with file.open(encoding="utf-8-sig", errors="replace") as opened:
-            content = opened.read(MAX_BYTES)
-        if (version := _Version.model_validate_json(content).format) != FORMAT:
-            raise ModelError(f"{file} has format {version}, and this forestnav reads {FORMAT}; evolve it again")
-        return Controller.model_validate_json(content)
-    except OSError as error:
-        raise ModelError(f"cannot read the back's controller {file}: {error.strerror}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        reason = " ".join([*map(str, first["loc"]), first["msg"].lower()])
-        raise ModelError(f"{file} is damaged, or is not from `forestnav whegs evolve`: {reason}") from None
+    return read_model(Controller, Path(path).expanduser() if path else resource("models"), FILE, "whegs evolve")

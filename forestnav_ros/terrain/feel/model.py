@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from forestnav_ros.errors import InputError, ModelError
+from forestnav_ros.errors import InputError
+from forestnav_ros.model_files import read_model
 from forestnav_ros.robot import Robot
 from forestnav_ros.settings import unknown
 from forestnav_ros.terrain.feel import features
@@ -119,21 +120,6 @@ def chassis_difference(ours: Robot, other: Robot) -> str | None:
     return None
 
 
-class _Version(BaseModel):
-    format: int
-
-
 def load_model(path: Path) -> Model:
     """`path` is the folder that `terrain fit` wrote, or the model's file in it."""
-    file = path / FILE if path.is_dir() else path
-    try:
-        content = file.read_bytes()
-        if (version := _Version.model_validate_json(content).format) != FORMAT:
-            raise ModelError(f"{file} has format {version}, and this forestnav reads {FORMAT}; fit it again")
-        return Model.model_validate_json(content)
-    except OSError as error:
-        raise ModelError(f"cannot read the terrain model {file}: {error.strerror}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        reason = " ".join([*map(str, first["loc"]), first["msg"].lower()])
-        raise ModelError(f"{file} is damaged, or is not from `forestnav terrain fit`: {reason}") from None
+    return read_model(Model, path, FILE, "terrain fit")

@@ -13,8 +13,9 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.terrain.feel import features
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.feel.sensors import Sensors
-from forestnav_ros.vision.body import Body, Imu, Transform
+from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.pixels import Array
+from forestnav_ros.vision.transforms import Transform
 
 WINDOW_S, HOP_S, LONGEST_GAP_S, ROUNDING_S = 1.0, 0.25, 0.5, 1e-4
 FEWEST_SAMPLES, MOST_SAMPLES = 8, 4000
