@@ -32,7 +32,17 @@ from forestnav_ros.terrain.feel.window import NEEDS
 from forestnav_ros.vision.depth import Depth
 
 FRAMES = "frames.csv"
-NOT_REPLAYED = {"camera", "encoders", "recorder", "indicator", "simulator"}
+NOT_REPLAYED = {
+    "camera",
+    "encoders",
+    "recorder",
+    "indicator",
+    "simulator",
+    "nav2_inputs",
+    "gps_gate",
+    "row_planner",
+    "back",
+}
 Summary = dict[str, Any]
 
 
