@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from forestnav_ros.rows.lines import across, look_up, resampled, unit
+from forestnav_ros.rows.lines import across, look_up, resampled
 from forestnav_ros.vision.pixels import Array
 
 MOVES = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
@@ -65,14 +65,20 @@ def _a_star(room: Array, start: Pixel, goal: Pixel, needed: float, wanted: float
 
 def _straightened(room: Array, way: Array, needed: float, wanted: float) -> Array:
     """Drops each corner that it can without giving up much room."""
-    rooms, kept, spans = np.minimum(look_up(room, way), wanted), [0], [(0, len(way) - 1)]
+    bends = np.flatnonzero(np.abs(np.diff(way, 2, axis=0)).any(axis=1)) + 1
+    rooms, indices = look_up(room, way).tolist(), [0, *bends.tolist(), len(way) - 1]
+    corners, kept, spans = way[indices], [0], [(0, len(indices) - 1)]
     while spans:
         first, last = spans.pop()
-        aside = np.abs((way[first + 1 : last] - way[first]) @ across(unit(way[last] - way[first])))
-        enough = max(needed, 0.85 * rooms[first : last + 1].min() - 1)
-        if aside.max(initial=0) < 1e-6 or room_along(room, way[[first, last]]) >= enough:
+        passed = rooms[indices[first] : indices[last] + 1]
+        enough = max(needed, 0.85 * min(*passed, wanted) - 1)
+        has_room = min(passed[0], passed[-1]) - OFF_LATTICE >= enough
+        if last - first < 2 or (has_room and room_along(room, corners[[first, last]]) >= enough):
             kept.append(last)
+        elif max(passed) - OFF_LATTICE < enough:
+            kept += range(first + 1, last + 1)
         else:
-            corner = first + 1 + int(aside.argmax())
-            spans += [(corner, last), (first, corner)]
-    return way[kept]
+            aside = (corners[first + 1 : last] - corners[first]) @ across(corners[last] - corners[first])
+            furthest = first + 1 + int(np.abs(aside).argmax())
+            spans += [(furthest, last), (first, furthest)]
+    return corners[kept]
