@@ -53,6 +53,7 @@ endif
 bench: $(TRAIN)/.train ros
 	$(TRAIN)/bin/python benchmarks/speed.py
 	$(TRAIN)/bin/python benchmarks/fine_tune.py
+	$(TRAIN)/bin/python benchmarks/rows.py
 	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(VENV)/bin/python benchmarks/interfaces.py
 
 trials: $(VENV)/.sim
