@@ -128,12 +128,15 @@ def test_a_wall_makes_dead_ends_and_a_pen_cuts_lanes_off(planner):
     plan = planner(scaled(crop))
     assert statuses(plan) == {1: Status.CUT_OFF} | dict.fromkeys(range(2, 6), Status.DEAD_END)
     assert lanes_crossed(plan.path) == [2, 2, 3, 3, 4, 4, 5, 5] and least_room(plan, crop) >= 2.5
+    assert not plan.notes()
 
 
 def test_the_rover_leaves_the_map_only_if_its_edges_are_open(planner):
     crop = hedges()[:, FIRST:LAST]
-    assert list(statuses(planner(RowMap(crop))).values()) == [Status.CUT_OFF] * 4
-    assert lanes_crossed(RowSettings(open_edges=True).load(Robot())(RowMap(crop)).path) == [1, 2, 3, 4, 5]
+    closed, opened = planner(RowMap(crop)), RowSettings(open_edges=True).load(Robot())(RowMap(crop))
+    assert list(statuses(closed).values()) == [Status.CUT_OFF] * 4 and "open_edges" in closed.notes()[0]
+    assert lanes_crossed(opened.path) == [1, 2, 3, 4, 5] and not opened.notes()
+    assert "open_edges" in planner(RowMap(hedges()[:, FIRST:])).notes()[0]
 
 
 @pytest.mark.parametrize(

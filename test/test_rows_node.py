@@ -7,6 +7,7 @@ from orchards import hedges, lanes_crossed
 
 from forestnav_ros import topics
 from forestnav_ros.nodes.convert import header, pose
+from forestnav_ros.rows.fields import make_wood
 
 
 def grid(crop):
@@ -36,3 +37,10 @@ def test_the_node_plans_each_map_and_takes_back_its_path_for_a_bad_one(ros):
         maps.publish(bad)
         ros.until(lambda: len(paths) == count and ros.says("row_planner", cause))  # noqa: B023
         assert not paths[-1].poses
+
+
+def test_the_node_warns_of_rows_that_it_may_have_missed(ros):
+    crop = np.hstack([hedges(), make_wood(np.random.default_rng(700_000), 180, 12).crop])
+    ros.publisher(topics.MAP, listeners=0).publish(grid(crop))
+    ros.start("row_planner")
+    ros.until(lambda: ros.says("row_planner", "so rows may be missed"))

@@ -41,8 +41,9 @@ class RowPlannerNode(ForestnavNode):
             if len(plan.path):
                 places = poses(field.coordinates(route_points(field, plan.path, SPACING))).tolist()
                 path.poses = [PoseStamped(header=path.header, pose=convert.pose(*place)) for place in places]
-            troubles, driven = [words for words, _ in plan.troubles()], sum(visit.is_driven for visit in plan.visits)
-            message = "; ".join([f"{driven} of {len(plan.visits)} lanes are driven", *troubles[:TROUBLES_NAMED]])
+            troubles = [*plan.notes(), *(words for words, _ in plan.troubles()[:TROUBLES_NAMED])]
+            driven = sum(visit.is_driven for visit in plan.visits)
+            message = "; ".join([f"{driven} of {len(plan.visits)} lanes are driven", *troubles])
             level = ERROR if not driven else WARN if troubles else OK
             self._health = level, message, {"lanes": len(plan.visits), "driven": driven}
         self._path.publish(path)

@@ -19,6 +19,7 @@ from forestnav_ros.vision.pixels import Array, size_of
 
 BEYOND_EDGES = 2.0
 """In pitches, with `open_edges`."""
+WELL_EXPLAINED = 0.7
 TROUBLES = {
     Status.DEAD_END: "is a dead end, so it is driven in and out",
     Status.BLOCKED: "is blocked",
@@ -39,6 +40,8 @@ class Plan:
     pitch: float
     explained: float
     """The share of the crop's outline that lies beside a lane."""
+    hemmed_in: bool
+    """A lane that is cut off or a dead end runs to the map's edge, and that is closed."""
 
     @property
     def waypoints(self) -> Array:
@@ -48,6 +51,15 @@ class Plan:
     @property
     def confidences(self) -> Array:
         return np.concatenate([visit.lane.confidences for visit in self.visits])
+
+    def notes(self) -> list[str]:
+        """What the user should know of the plan as a whole."""
+        notes = []
+        if self.explained < WELL_EXPLAINED:
+            notes.append(f"only {self.explained:.0%} of what stands in it lies beside a lane, so rows may be missed")
+        if self.hemmed_in:
+            notes.append("lanes end at the map's edge; if there is room to turn beyond it, set row_planner.open_edges")
+        return notes
 
     def troubles(self) -> list[tuple[str, Array]]:
         """For each lane that is not simply driven: what is the matter, and where."""
@@ -82,7 +94,14 @@ class RowPlanner:
 
         visits = [replace(v, lane=replace(v.lane, line=back(v.lane.line)), way=back(v.way)) for v in visits]
         angles = [math.degrees(math.atan2(-block.direction[1], block.direction[0])) % 180 for block in blocks]
-        return Plan(visits, back(path), angles, pitch, found.explained)
+        hemmed_in = not settings.open_edges and any(_is_hemmed_in(visit, field) for visit in visits)
+        return Plan(visits, back(path), angles, pitch, found.explained, hemmed_in)
+
+
+def _is_hemmed_in(visit: Visit, field: RowMap) -> bool:
+    ends = visit.lane.line[[0, -1]]
+    at_edge = np.minimum(ends, size_of(field.crop) - ends).min(axis=1) < visit.lane.widths[[0, -1]] / 2
+    return bool((at_edge & ((visit.status is Status.CUT_OFF) | ~np.array(visit.open_ends))).any())
 
 
 def _with_square_pixels(field: RowMap) -> tuple[Array, Array, Array]:
