@@ -46,6 +46,21 @@ def least_room(plan, crop):
     return KDTree(np.argwhere(crop)[:, ::-1]).query(resampled(plan.path, 0.2))[0].min()
 
 
+def clearance_of(plan, crop, metres):
+    """To the nearest edge or corner of a pixel."""
+    points, pixels = resampled(plan.path, 0.05), np.argwhere(crop)[:, ::-1]
+    near = pixels[KDTree(pixels).query(points, 8)[1]]
+    return np.linalg.norm(np.maximum(np.abs(near - points[:, None]) - 0.5, 0) * metres, axis=2).min()
+
+
+def trunks():
+    crop = np.zeros((340, 540), np.uint8)
+    for x in range(70, 471, 20):
+        for y in range(70, 271, 40):
+            cv2.circle(crop, (x, y), 2, 1, cv2.FILLED)
+    return crop
+
+
 def test_the_generator_gives_the_papers_fields_and_few_rows():
     counts = [len(make_field(np.random.default_rng(seed), **PLAIN).rows) for seed in range(700_000, 700_020)]
     assert min(counts) <= 8 and max(counts) <= 50 and np.mean(np.array(counts) >= 20) > 0.6
@@ -119,6 +134,31 @@ def test_an_obstacle_is_passed_only_by_a_rover_that_fits():
     slim, wide = (RowSettings(margin=margin).load(Robot())(scaled(crop)) for margin in (0.05, 0.25))
     assert not statuses(slim) and least_room(slim, crop) >= 2.3
     assert statuses(wide) == {2: Status.BLOCKED} and least_room(wide, crop) >= 4.3
+
+
+@pytest.mark.parametrize("metres", [1, 0.5, 0.25, 0.1, (0.1, 0.17)])
+def test_the_clearance_is_kept_from_the_corners_of_cells_however_coarse(planner, metres):
+    for seed in SEEDS:
+        rng = np.random.default_rng(seed)
+        crop = make_field(rng, 120, pitch=7 if np.min(metres) > 0.2 else 14, **PLAIN).crop
+        crop |= rng.random(crop.shape) < 0.03 * np.min(metres)
+        plan = planner(RowMap(crop, transform=np.eye(2, 3) * np.reshape(metres, (-1, 1))))
+        assert clearance_of(plan, crop, metres) >= planner.clearance - 1e-6
+
+
+@pytest.mark.parametrize("gate", [0, 40])
+def test_a_fence_hides_no_trunks_and_is_kept_clear_of(planner, gate):
+    crop = cv2.rectangle(trunks(), (58, 10), (529, 329), 1, 2) > 0
+    crop[:20, 200 : 200 + gate] = False
+    plan = planner(scaled(crop))
+    assert len(plan.visits) == 5 and not statuses(plan) and not plan.notes()
+    assert clearance_of(plan, crop, 0.1) >= planner.clearance
+
+
+def test_rows_that_are_joined_to_a_fence_are_still_rows(planner):
+    crop = cv2.rectangle(hedges().view(np.uint8), (10, 10), (229, 169), 1, 2) > 0
+    crop[38:42, :FIRST] = crop[54:58, :FIRST] = True
+    assert set(lanes_crossed(planner(scaled(crop)).path)) >= {1, 2, 3, 4, 5}
 
 
 def test_a_wall_makes_dead_ends_and_a_pen_cuts_lanes_off(planner):

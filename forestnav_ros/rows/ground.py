@@ -34,8 +34,16 @@ class Mouth:
 
 class Ground:
     def __init__(self, closed: Array, clearance: float) -> None:
-        """`closed` is True where the rover may not be, and all round its edge. `clearance` is in pixels."""
-        self.room = cv2.distanceTransform((~closed).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        """`closed` is True where the rover may not be, and all round its edge. `clearance` is in pixels.
+
+        A clearance is kept from the whole of each closed pixel, corners too. Any point of a free pixel is then at least
+        `room` − 1 from them, and its centre half a pixel more, so a way through a tight place keeps to the centres.
+        """
+        self._has_width, free = clearance > 0, (~closed).view(np.uint8)
+        apart = cv2.erode(free, np.ones((3, 3), np.uint8)) if self._has_width else free
+        self.room = cv2.distanceTransform(apart, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        if self._has_width:
+            self.room += free
         self.needed = float(np.float32(max(clearance + 0.5, 1)))  # Compares alike with `room` in NumPy and Python.
 
     def regions(self, plugged: list[Lane]) -> Array:
@@ -61,6 +69,9 @@ class Ground:
             return Obstruction(line[rooms.argmin()], narrow=True)
         first, last = first + np.flatnonzero(rooms[first : last + 1] >= self.needed)[[0, -1]]
         kept[:first], kept[last:], kept[[first, last]] = False, False, True
+        for end in (first, last):
+            if self._has_width and rooms[end] < self.needed + OFF_LATTICE:
+                line[end] = np.floor(line[end] + 0.5)
 
         tight = (rooms < max(self.needed + OFF_LATTICE, TIGHT * usual)).view(np.uint8)
         searched = cv2.dilate(tight, np.ones((2 * round(width) + 1, 1), np.uint8)).ravel()[first : last + 1] > 0

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from forestnav_ros.robot import Robot
+from forestnav_ros.rows.fences import without_fences
 from forestnav_ros.rows.ground import Ground
 from forestnav_ros.rows.hough import direction_of
 from forestnav_ros.rows.lanes import pitch_of
@@ -76,7 +77,7 @@ class RowPlanner:
         """Begins at the lane nearest to the pixel `start`. On a map with no scale, the rover is one pixel wide."""
         settings, (crop, closed, stretch) = self._settings, _with_square_pixels(field)
         direction = direction_of(math.radians(settings.row_angle_deg)) if settings.row_angle_deg >= 0 else None
-        found = survey(crop, self._network, direction)
+        found = survey(without_fences(crop), self._network, direction)
         pitch = pitch_of([lane for block in found.blocks for lane in block.lanes])
 
         # A gap in a row may hold a wire or a seedling, so it is closed too. So is all that lies off the map.
@@ -99,7 +100,7 @@ class RowPlanner:
 
 
 def _is_hemmed_in(visit: Visit, field: RowMap) -> bool:
-    ends = visit.lane.line[[0, -1]]
+    ends = (visit.way if visit.is_driven else visit.lane.line)[[0, -1]]
     at_edge = np.minimum(ends, size_of(field.crop) - ends).min(axis=1) < visit.lane.widths[[0, -1]] / 2
     return bool((at_edge & ((visit.status is Status.CUT_OFF) | ~np.array(visit.open_ends))).any())
 
@@ -110,5 +111,6 @@ def _with_square_pixels(field: RowMap) -> tuple[Array, Array, Array]:
     if field.pixel_size is None or field.pixel_size.max() < 1.02 * field.pixel_size.min():
         return crop, closed, np.ones(2)
     size = np.rint(size_of(crop) * field.pixel_size / field.pixel_size.min()).astype(int)
-    crop, closed = (cv2.resize(mask * np.uint8(255), size.tolist()) > 127 for mask in (crop, closed))
+    crop = cv2.resize(crop * np.uint8(255), size.tolist()) > 127
+    closed = cv2.resize(closed * np.uint8(255), size.tolist(), interpolation=cv2.INTER_AREA) > 0
     return crop, closed, size / size_of(field.crop)
