@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -44,7 +45,7 @@ class _Ends:
         self.leading_out = [way for middle in middles for way in (middle.reversed(), middle)]
         self.places = np.array([way.line[-1] for way in self.leading_out])
         self.outward = np.array([way.outward for way in self.leading_out])
-        self.widths = np.array([np.median(way.widths[-4:]) for way in self.leading_out])
+        self.widths = np.array([median(way.widths[-4:].tolist()) for way in self.leading_out])
         self.confidences = np.full(len(self.places), FILLED_IN)
         self.waypoints = self.places.copy()
         # Of the waypoints at one end, all but the surest are duplicates. One that is at no end is dropped.

@@ -16,14 +16,17 @@ def length_of(line: Array) -> float:
 
 
 def at(line: Array, along: Array | list[float]) -> Array:
-    known = marks(line)
+    return _between(line, marks(line), along)
+
+
+def _between(line: Array, known: Array, along: Array | list[float]) -> Array:
     return np.column_stack([np.interp(along, known, axis) for axis in line.T])
 
 
 def resampled(line: Array, step: float) -> Array:
     """Evenly, with at most `step` between points."""
-    length = length_of(line)
-    return at(line, np.linspace(0, length, int(length / step) + 2))
+    known = marks(line)
+    return _between(line, known, np.linspace(0, known[-1], int(known[-1] / step) + 2))
 
 
 def smoothed(line: Array, reach: int) -> Array:
@@ -51,8 +54,8 @@ def across(vectors: Array) -> Array:
 
 def look_up(grid: Array, points: Array) -> Array:
     """The value of the pixel that each point lies in, or of the nearest one."""
-    x, y = (points[..., 0] + 0.5).astype(int), (points[..., 1] + 0.5).astype(int)
-    return np.asarray(grid[y.clip(0, grid.shape[0] - 1), x.clip(0, grid.shape[1] - 1)])
+    pixels = np.maximum((points + 0.5).astype(int), 0)
+    return np.asarray(grid[np.minimum(pixels[..., 1], len(grid) - 1), np.minimum(pixels[..., 0], grid.shape[1] - 1)])
 
 
 def draw(canvas: Array, lines: list[Array], colour: tuple[int, ...], thickness: int = 1, soft: bool = False) -> None:

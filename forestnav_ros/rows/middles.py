@@ -74,7 +74,7 @@ def _ridge(rows: Array) -> tuple[Array, Array, Array]:
     parts = []
     for dx, dy in ((1, 0), (0, 1)):
         jump = np.abs(nearest[:, dy:, dx:] - nearest[:, : rows.shape[0] - dy, : rows.shape[1] - dx])
-        y, x = np.nonzero(np.maximum(*jump) > 1)
+        y, x = np.divmod(np.flatnonzero(np.maximum(*jump) > 1), jump.shape[2])  # Faster than np.nonzero.
         pixels = np.column_stack([x, y])
         parts.append((pixels, pixels + np.array([dx, dy]) / 2, nearest[:, y, x].T, nearest[:, y + dy, x + dx].T))
     pixels, between, one, other = map(np.concatenate, zip(*parts, strict=True))

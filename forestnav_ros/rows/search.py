@@ -48,15 +48,16 @@ def _a_star(room: Array, start: Pixel, goal: Pixel, needed: float, wanted: float
             while way[-1] != start:
                 way.append(before[way[-1]])
             return way[::-1]
-        spare = at[y, x] - needed - OFF_LATTICE
+        spare, so_far = at[y, x] - needed - OFF_LATTICE, costs[here]
         stride = 1 << int(math.log2(max(spare / 2.9, 1)))
-        steps = [(x - x % stride + dx * stride, y - y % stride + dy * stride) for dx, dy in MOVES]
+        left, top = x - x % stride, y - y % stride
+        steps = [(left + dx * stride, top + dy * stride) for dx, dy in MOVES]
         for step in [*steps, goal] if math.dist(here, goal) < spare else steps:
             if step in done or (there := at[step[1], step[0]]) < needed:
                 continue
-            if spare < 1 and min(at[y, step[0]], at[step[1], x]) < needed:  # No squeezing between two corners.
+            if spare < 1 and (at[y, step[0]] < needed or at[step[1], x] < needed):  # No squeezing between two corners.
                 continue
-            cost = costs[here] + math.dist(here, step) * (1 + OFF_MIDDLE * max(1 - there / wanted, 0))
+            cost = so_far + math.dist(here, step) * (1 + OFF_MIDDLE * (1 - there / wanted) if there < wanted else 1)
             if cost < costs.get(step, math.inf):
                 costs[step], before[step] = cost, here
                 heapq.heappush(frontier, (cost + HASTE * math.dist(step, goal), step))
