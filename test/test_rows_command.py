@@ -61,6 +61,9 @@ def points(path):
         ("numbered.png", cv2.connectedComponents(CROP.view(np.uint8))[1].astype(np.uint8)),
         ("colours.png", np.where(CROP[..., None], (20, 200, 30), (90, 40, 0)).astype(np.uint8)),
         ("overlay.png", np.dstack([0 * GREY] * 3 + [~GREY])),
+        ("faint.png", np.dstack([0 * GREY] * 3 + [~GREY // 3])),
+        ("two-colours.png", np.dstack([~GREY * (np.arange(240) < 99), 0 * GREY, 0 * GREY, ~GREY])),
+        ("no-data.tif", np.where(np.arange(240) < 12, -9999, CROP).astype(np.float32)),
         ("lossy.jpg", GREY),
         ("blurred.bmp", cv2.GaussianBlur(GREY, (0, 0), 0.7)),
     ],
@@ -77,10 +80,54 @@ def test_crop_that_covers_most_of_the_picture_is_still_the_crop(tmp_path, flip):
     assert np.array_equal(read_map(path, Hints(light_crop=bool(flip))).crop, 1 - crop)
 
 
+def stripes(width, first=0):
+    """From edge to edge, 20 pixels apart."""
+    return np.tile((np.arange(200)[:, None] - first) % 20 < width, 240)
+
+
+def clipped(crop):
+    """With a collar of the crop's shade."""
+    parcel = np.array([[20, 22], [220, 8], [228, 180], [12, 192]])
+    return crop | (cv2.fillPoly(np.zeros(crop.shape, np.uint8), [parcel], 1) == 0)
+
+
+def round_ended():
+    crop = np.zeros((160, 240), np.uint8)
+    for y in range(10, 160, 28):
+        cv2.line(crop, (9, y), (230, y), 1, 20)
+    return crop > 0
+
+
+@pytest.mark.parametrize("crop", [stripes(5), stripes(10), stripes(14, 3), round_ended(), clipped(stripes(5))])
+def test_dark_rows_may_be_thick_or_reach_the_edge_or_have_a_collar(tmp_path, crop):
+    assert np.array_equal(read_map(saved(tmp_path / "field.png", ~crop)).crop, crop)
+
+
+@pytest.mark.parametrize("crop", [stripes(9, 5), stripes(6)[:186], clipped(stripes(5))])
+def test_a_mask_that_reads_both_ways_is_refused_until_its_crop_is_named(tmp_path, crop):
+    with pytest.raises(InputError, match="--crop dark or --crop light"):
+        read_map(path := saved(tmp_path / "field.png", crop))
+    assert np.array_equal(read_map(path, Hints(light_crop=True)).crop, crop)
+
+
+@pytest.mark.parametrize(
+    ("name", "colour"), [("grey.png", 150), ("pond.jpg", (0, 160, 255)), ("hue.png", (250, 150, 200))]
+)
+def test_an_obstacle_in_a_third_shade_is_closed_in_a_blurred_mask(tmp_path, name, colour):
+    pixels = cv2.GaussianBlur(np.dstack([np.minimum(GREY, 200)] * 3), (3, 3), 0)
+    pixels[59:69, 100:116] = colour
+    field = read_map(saved(tmp_path / name, pixels, quality=90))
+    closed = field.crop | field.unknown
+    assert closed[60:68, 101:115].all()
+    closed[56:72, 96:120] = CROP[56:72, 96:120]
+    assert np.array_equal(closed, CROP)
+
+
 def test_a_plain_mask_gives_waypoints_a_path_and_a_picture(forestnav, tmp_path):
     forestnav("rows", saved(tmp_path / "field.png"), "--out", tmp_path / "out")
     folder = tmp_path / "out/field"
     assert {file.name for file in folder.iterdir()} == {"waypoints.csv", "path.csv", "lanes.csv", "plan.png"}
+    assert json.loads((tmp_path / "out/summary.json").read_text())["maps"]["field"]["crop"] == "dark"
     assert list(table(folder / "waypoints.csv")[0])[:3] == ["x", "y", "confidence"]
     assert points(folder / "waypoints.csv")[0] == pytest.approx((FIRST + 1.5, lane_y(1)), abs=1.5)
     assert lanes_crossed(points(folder / "path.csv")) == [1, 2, 3, 4, 5]
@@ -116,6 +163,26 @@ def test_a_map_with_a_position_gives_a_route(forestnav, tmp_path, kind):
     waypoints = yaml.safe_load((tmp_path / "field/route.yaml").read_text())["waypoints"]
     assert set(waypoints[1]) == {"latitude", "longitude", "yaw"}
     assert waypoints[1]["yaw"] == pytest.approx(turned, abs=0.02)
+
+
+def test_crs_may_repeat_a_files_own_system_but_not_contradict_it(tmp_path):
+    saved(mask := tmp_path / "field.png").with_suffix(".pgw").write_text(WORLD_FILE)
+    mask.with_suffix(".prj").write_text(pyproj.CRS(UTM).to_wkt("WKT1_ESRI"))
+    for file in (mask, geotiff(tmp_path / "field.tif")):
+        assert read_map(file, Hints(crs=f"EPSG:{UTM}")).to_earth
+        with pytest.raises(InputError, match="coordinate system of its own"):
+            read_map(file, Hints(crs=f"EPSG:{UTM + 1}"))
+    mask.with_suffix(".prj").write_text("damaged")
+    assert read_map(mask, Hints(crs=f"EPSG:{UTM}")).to_earth
+
+
+def test_a_negated_nav2_map_has_the_same_unknown_ground(tmp_path):
+    pixels = GREY.copy()
+    pixels[:8] = pixels[60:68, 100:110] = 205
+    plain = read_map(described := nav2_map(tmp_path, pixels))
+    nav2_map(tmp_path, ~pixels).write_text(described.read_text().replace("negate: 0", "negate: 1"))
+    negated = read_map(described)
+    assert np.array_equal(negated.unknown, pixels == 205) and np.array_equal(negated.crop, plain.crop)
 
 
 def test_oblong_pixels_keep_the_true_clearance(forestnav, tmp_path):
@@ -174,6 +241,27 @@ def test_a_picture_with_no_rows_does_not_stop_the_others(forestnav, tmp_path, fr
     said = forestnav("rows", tmp_path, "--out", tmp_path / "out", fails=True)
     assert "photo.jpg: it holds no rows" in said and "blank.png: it holds no rows" in said
     assert {file.name for file in (tmp_path / "out").iterdir()} == {"field", "summary.json"}
+
+
+def test_maps_of_one_name_keep_their_own_folders_from_run_to_run(forestnav, tmp_path):
+    for name, rows in (("a", 6), ("b", 4), ("b", 3)):
+        (tmp_path / name).mkdir(exist_ok=True)
+        forestnav("rows", saved(tmp_path / name / "mask.png", ~hedges(rows)), "--out", tmp_path / "out")
+    lanes = {file.parent.name: len(table(file)) for file in tmp_path.glob("out/*/lanes.csv")}
+    assert lanes == {"mask": 5, "mask-2": 2}
+
+
+def test_the_results_of_a_map_that_now_fails_are_set_aside(forestnav, tmp_path):
+    words = "rows", saved(mask := tmp_path / "field.png"), "--out", tmp_path / "out", "--resolution", 0.2
+    forestnav(*words)
+    poses = (route := tmp_path / "out/field/poses.yaml").read_text()
+    saved(mask, 0 * GREY)
+    for _ in range(2):
+        assert "now end in .outdated" in forestnav(*words, fails=True)
+        assert not route.exists() and route.with_suffix(".yaml.outdated").read_text() == poses
+    saved(mask)
+    forestnav(*words)
+    assert route.exists() and not list(route.parent.glob("*.outdated"))
 
 
 def test_a_users_file_is_never_overwritten(forestnav, tmp_path):

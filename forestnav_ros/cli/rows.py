@@ -50,10 +50,9 @@ def rows(
         shown = notes if len(notes) <= NOTES else [*notes[:NOTES], "lanes.csv has the rest"]
         o.log(f"{name}: {note}" for note in shown)
         routes = ", ".join(file for file in plan["files"] if file.endswith((".geojson", ".yaml")))
-        table.append(
-            (name, angles, plan["lanes"], plan["driven"], f"{plan['length']:.0f} {plan['unit']}", routes or "-")
-        )
-    o.print_table(("map", "each block's angle", "lanes", "driven", "path", "route"), table)
+        length = f"{plan['length']:.0f} {plan['unit']}"
+        table.append((name, plan["crop"], angles, plan["lanes"], plan["driven"], length, routes or "-"))
+    o.print_table(("map", "crop", "each block's angle", "lanes", "driven", "path", "route"), table)
     print(f"Results: {o.printable(out.absolute())}")
     o.fail_on(summary["failed"])
 

@@ -21,34 +21,55 @@ from forestnav_ros.rows.row_map import RowMap
 from forestnav_ros.tables import write_table
 from forestnav_ros.vision.pixels import Array
 
-PICTURE, WELL_EXPLAINED = "plan.png", 0.7
+PICTURE, OUTDATED = "plan.png", ".outdated"
 FILES = ("waypoints.csv", "path.csv", "lanes.csv", PICTURE, "route.geojson", "route.yaml", "poses.yaml")
 
 
 def plan_maps(inputs: list[Path], out: Path, planner: RowPlanner, hints: Hints, start: Array | None) -> dict[str, Any]:
     """Returns the summary of these maps. Its `failed` says what is the matter with each that has no path."""
-    files = [file for path in inputs for file in _maps_in(path)]
-    stems = distinct([SUMMARY, *(file.stem.lstrip(".") or "map" for file in files)])[1:]
+    files = {str(file.resolve()): file for path in inputs for file in _maps_in(path)}
     earlier = read_summary(out).get("maps", {}) if read_summary(out).get("command") == "rows" else {}
-    _spare_users_files(files, [out / stem for stem in stems], earlier)
-    maps, failed = {}, []
+    stems = _folder_names(files, earlier)
+    _spare_users_files(list(files.values()), [out / stem for stem in stems], earlier)
+    maps, outdated, failed = {}, {}, []
     with run_folder(out, "rows", stems) as draft:
-        for file, stem in track(zip(files, stems, strict=True), "planning", len(files)):
+        for (source, file), stem in track(zip(files.items(), stems, strict=True), "planning", len(files)):
             try:
                 plan = planner(field := read_map(file, hints), start)
             except (InputError, SettingsError) as error:
                 failed.append(str(error) if str(file) in str(error) else f"{file}: {error}")
+                if stem in earlier:
+                    outdated[stem] = earlier[stem] | {"files": _set_aside(out / stem, earlier[stem]["files"])}
+                    failed[-1] += f" (its earlier results in {out / stem} now end in {OUTDATED})"
                 continue
-            maps[stem] = {"input": str(file), **_write(draft / stem, field, plan)}
+            maps[stem] = {"input": str(file), "source": source, **_write(draft / stem, field, plan)}
             if not len(plan.path):
                 failed.append(f"{file}: no lane can be driven by a rover that needs {2 * planner.clearance:.2f} m")
-        if not maps:
-            raise InputError(failed[0] if len(failed) == 1 else f"no map can be planned; the first is {failed[0]}")
-        write_summary(draft, "rows", {"maps": earlier | maps, "failed": failed})
+        if maps or outdated:
+            write_summary(draft, "rows", {"maps": earlier | outdated | maps, "failed": failed})
+    if not maps:
+        raise InputError(failed[0] if len(failed) == 1 else f"no map can be planned; the first is {failed[0]}")
     for stem in maps.keys() & earlier.keys():  # An earlier route would pass for this plan's.
-        for name in set(FILES) & set(earlier[stem]["files"]) - set(maps[stem]["files"]):
-            (out / stem / name).unlink(missing_ok=True)
+        for name in set(earlier[stem]["files"]) - set(maps[stem]["files"]):
+            if name.removesuffix(OUTDATED) in FILES:
+                (out / stem / name).unlink(missing_ok=True)
     return {"maps": maps, "failed": failed}
+
+
+def _folder_names(files: dict[str, Path], earlier: dict[str, Any]) -> list[str]:
+    """A map goes back to its own folder, and never to that of another map with the same name."""
+    own = {plan.get("source") or str(Path(plan["input"]).resolve()): stem for stem, plan in earlier.items()}
+    new = {source: file.stem.lstrip(".") or "map" for source, file in files.items() if source not in own}
+    own.update(zip(new, distinct([SUMMARY, *earlier, *new.values()])[1 + len(earlier) :], strict=True))
+    return [own[source] for source in files]
+
+
+def _set_aside(folder: Path, ours: list[str]) -> list[str]:
+    """The results of a map that now fails must not pass for new ones, nor be lost to a mistyped option."""
+    for name in FILES:
+        if name in ours and (folder / name).exists():
+            (folder / name).replace(folder / f"{name}{OUTDATED}")
+    return [f"{name.removesuffix(OUTDATED)}{OUTDATED}" for name in ours]
 
 
 def _maps_in(path: Path) -> list[Path]:
@@ -89,6 +110,7 @@ def _write(folder: Path, field: RowMap, plan: Plan) -> dict[str, Any]:
         if field.frame:
             (folder / "poses.yaml").write_text(routes.nav2_poses(field, points))
     return {
+        "crop": field.shade or "occupied",
         "row_angles_deg": [round(angle, 1) for angle in plan.angles_deg],
         "lanes": len(plan.visits),
         "driven": sum(visit.is_driven for visit in plan.visits),
@@ -122,8 +144,7 @@ def _lanes(field: RowMap, plan: Plan) -> Iterator[dict[str, object]]:
 
 
 def _notes(field: RowMap, plan: Plan) -> Iterator[str]:
-    if plan.explained < WELL_EXPLAINED:
-        yield f"only {plan.explained:.0%} of what stands in it lies beside a lane; look in {PICTURE} for missed rows"
+    yield from plan.notes()
     if field.transform is None:
         yield "it has no scale, so the rover was taken to be one pixel wide; give --resolution to keep its clearance"
     elif not (field.to_earth or field.frame):

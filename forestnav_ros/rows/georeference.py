@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from forestnav_ros.errors import InputError
+from forestnav_ros.route.geo import metres_apart
 from forestnav_ros.vision.pixels import Array
 
 PIXEL_SCALE, TIE_POINTS, TRANSFORMATION, GEO_KEYS = 33550, 33922, 34264, 34735
@@ -17,6 +18,8 @@ MAX_SIDECAR_BYTES = 100_000
 WGS_84 = "EPSG:4326"
 SMALLEST_METRES = 0.001
 """A smaller pixel is in degrees."""
+SAME_PLACE = 0.05
+"""In metres: two coordinate systems that agree this well are one, however they are spelled."""
 
 
 def sidecar(picture: Path, *suffixes: str) -> Path | None:
@@ -29,7 +32,7 @@ def _text(path: Path) -> str:
         return file.read(MAX_SIDECAR_BYTES)
 
 
-def read_georeference(picture: Path, tags: dict[int, Any]) -> tuple[Array | None, str | None]:
+def read_georeference(picture: Path, tags: dict[int, Any], crs: str | None) -> tuple[Array | None, str | None]:
     """The transform from pixels to coordinates, and their coordinate system, as far as they are given."""
     try:
         transform, system = _from_tags(tags)
@@ -42,8 +45,19 @@ def read_georeference(picture: Path, tags: dict[int, Any]) -> tuple[Array | None
         return None, None
     if not system and (projection := sidecar(picture, ".prj")):
         system = _text(projection)
+    if crs and system and _disagree(crs, system, transform[:, 2:]):
+        raise InputError(f"it has a coordinate system of its own, which is not {crs:.60}; leave out --crs")
     in_degrees = np.abs(transform[:, :2]).max() < SMALLEST_METRES and (np.abs(transform[:, 2]) <= (180, 90)).all()
-    return transform, system or (WGS_84 if in_degrees else None)
+    return transform, crs or system or (WGS_84 if in_degrees else None)
+
+
+def _disagree(given: str, own: str, corner: Array) -> bool:
+    try:
+        latitude, longitude = np.ravel(projection_to_earth(own)(*corner))
+    except InputError:  # --crs stands in for one that cannot be read.
+        return False
+    places = [latitude, longitude, *np.ravel(projection_to_earth(given)(*corner))]
+    return not (np.isfinite(places).all() and metres_apart(*places) < SAME_PLACE)
 
 
 def _from_world_file(path: Path) -> Array:

@@ -67,9 +67,9 @@ def _read_mask(path: Path, hints: Hints) -> RowMap:
     if is_from_map_saver(raster):
         hint = f"name {described.name}" if (described := sidecar(path, *NAV2_SUFFIXES)) else "name its YAML file"
         raise InputError(f"it is the picture of a Nav2 map, with unknown ground in it; {hint} instead")
-    transform, system = read_georeference(path, raster.tags)
-    system = hints.crs or system if transform is not None else None
-    return RowMap(*find_crop(raster, hints.light_crop), transform, projection_to_earth(system) if system else None)
+    transform, system = read_georeference(path, raster.tags, hints.crs)
+    to_earth = projection_to_earth(system) if system else None
+    return replace(find_crop(raster, hints.light_crop), transform=transform, to_earth=to_earth)
 
 
 def _read_nav2(path: Path) -> RowMap:
@@ -101,5 +101,6 @@ def _thresholded(raster: Raster, described: _Nav2Map) -> tuple[Array, Array]:
     shade = raster.levels / np.float32(255 if raster.levels.dtype == np.uint8 else 65535)
     occupancy = shade if described.negate else 1 - shade
     # map_saver writes a free_thresh of 0.25, under which its own grey for unknown ground would pass for free.
-    unknown = (raster.levels == MAP_SAVER_UNKNOWN) & (described.mode == "trinary" and not described.negate)
+    grey = 255 - MAP_SAVER_UNKNOWN if described.negate else MAP_SAVER_UNKNOWN
+    unknown = (raster.levels == grey) & (described.mode == "trinary")
     return occupancy > described.occupied_thresh, (occupancy < described.free_thresh) & ~unknown

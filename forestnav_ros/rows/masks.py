@@ -10,19 +10,26 @@ import numpy as np
 from PIL import Image
 
 from forestnav_ros.errors import InputError
-from forestnav_ros.rows.row_map import MAX_PIXELS, check_size
+from forestnav_ros.rows.row_map import MAX_PIXELS, RowMap, check_size
+from forestnav_ros.rows.shades import crop_is_lighter
 from forestnav_ros.vision.pixels import Array
 
 GDAL_NODATA = 42113
+USUAL_NODATA = -9999
+"""This or less means no data, also in a file that does not declare it."""
 MAP_SAVER_UNKNOWN, MAP_SAVER_LEVELS = 205, (0, 205, 254, 255)
 BLURRED, MOST_GREY = 0.2, 0.22
 """Shares: of grey pixels that touch another shade of crop, and of all pixels that may be grey in a mask."""
+DISTINCT = 0.12
+"""A patch is not ground if it differs by this share of the difference between crop and ground."""
 
 
 @dataclass(frozen=True)
 class Raster:
     levels: Array
     """One number for each pixel; colours are averaged."""
+    colours: Array
+    """One or three numbers for each pixel."""
     missing: Array
     """True where it is transparent, or has no data."""
     tags: dict[int, Any]
@@ -36,11 +43,11 @@ def read_raster(path: Path) -> Raster:
             tags = dict(getattr(image, "tag_v2", {}))
             if image.mode.startswith(("I", "F")) or (image.mode == "L" and "transparency" not in image.info):
                 levels = np.asarray(image)
-                missing = ~np.isfinite(levels)
+                colours, missing = levels[..., None], ~np.isfinite(levels) | (levels <= np.int16(USUAL_NODATA))
             else:
-                colours = np.asarray(image.convert("RGBA"))
-                levels, missing = cv2.transform(colours, np.array([[1, 1, 1, 0]]) / 3), colours[..., 3] < 128
-        return Raster(levels, missing | (levels == float(tags.get(GDAL_NODATA, "nan"))), tags)
+                colours, alpha = np.dsplit(np.asarray(image.convert("RGBA")), [3])
+                levels, missing = cv2.transform(colours, np.ones((1, 3)) / 3), alpha[..., 0] <= alpha.max() // 8
+        return Raster(levels, colours, missing | (levels == float(tags.get(GDAL_NODATA, "nan"))), tags)
     except Image.DecompressionBombError as error:
         raise InputError(f"it is past the limit of {MAX_PIXELS:,} pixels") from error
     except (OSError, ValueError, SyntaxError) as error:
@@ -52,15 +59,37 @@ def is_from_map_saver(raster: Raster) -> bool:
     return bool((raster.levels == MAP_SAVER_UNKNOWN).any() and np.isin(raster.levels, MAP_SAVER_LEVELS).all())
 
 
-def find_crop(raster: Raster, light: bool | None = None) -> tuple[Array, Array | None]:
-    """Where the crop stands, and where nothing is known. `light` says which shade the crop is, if that is known."""
-    known = raster.levels[~raster.missing]
+def find_crop(raster: Raster, light: bool | None = None) -> RowMap:
+    """`light` says which shade the crop is, if that is known."""
+    missing, known = raster.missing, raster.levels[~raster.missing]
     if not known.size or known.min() == known.max():  # Rows drawn on nothing, or nothing at all.
-        return (~raster.missing if raster.missing.any() else raster.missing), None
-    levels = np.where(raster.missing, known.min(), raster.levels)
-    lighter = _lighter(levels, known)
-    parts = [~lighter & ~raster.missing, lighter & ~raster.missing]
-    return parts[_crop_is_lighter(*parts) if light is None else light], raster.missing if raster.missing.any() else None
+        return RowMap(~missing if missing.any() else missing, shade="opaque")
+    lighter = _lighter(np.where(missing, known.min(), raster.levels), known)
+    parts = [~lighter & ~missing, lighter & ~missing]
+    if missing.mean() > 0.3 and _border(~missing, missing) > 0.8 * _border(*parts):  # The same, in several colours.
+        return RowMap(~missing, shade="opaque")
+    light = crop_is_lighter(*parts) if light is None else light
+    unknown = missing | _patches(raster.colours, parts[light], parts[not light])
+    return RowMap(parts[light], unknown if unknown.any() else None, shade="light" if light else "dark")
+
+
+def _border(one: Array, other: Array) -> int:
+    """Its length in pixels."""
+    return cv2.countNonZero(cv2.dilate(one.view(np.uint8), np.ones((3, 3), np.uint8)) & other)
+
+
+def _patches(colours: Array, crop: Array, ground: Array) -> Array:
+    """What passed for ground but has another colour, and is wider than the blur along the crop's edge."""
+    usual, planted = (np.median(colours[part], axis=0).astype(np.float32) for part in (ground, crop))
+    odd, least = np.zeros_like(ground), DISTINCT * np.abs(planted - usual).max()
+    for channel, level in enumerate(usual):
+        odd |= ground & (np.abs(colours[..., channel] - level) > least)
+    if not odd.any():
+        return odd
+    rings = np.minimum(cv2.distanceTransform((~crop).view(np.uint8), cv2.DIST_C, 3), 50).astype(np.uint8)
+    blurred = np.bincount(rings[odd], minlength=52) > np.bincount(rings[ground], minlength=52) / 3
+    width = 2 * max(int(blurred[1:].argmin()), 1) + 1
+    return np.asarray(cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, np.ones((width, width), np.uint8)) > 0)
 
 
 def _lighter(levels: Array, known: Array) -> Array:
@@ -79,20 +108,3 @@ def _lighter(levels: Array, known: Array) -> Array:
     if np.mean(np.abs(scaled - np.float32(dark + light) / 2) < (light - dark) / 3.5) > MOST_GREY:
         raise InputError("it holds no rows: it looks like a photograph, and a mask has crop in one shade on another")
     return np.asarray(lighter)
-
-
-def _crop_is_lighter(dark: Array, light: Array) -> bool:
-    """The ground hangs together, where the crop is many rows. Where that does not decide, the crop is the lesser."""
-    shares = []
-    for part in (dark, light):
-        areas = cv2.connectedComponentsWithStats(part.view(np.uint8), connectivity=8)[2][1:, cv2.CC_STAT_AREA]
-        shares.append(areas.max(initial=0) / max(areas.sum(), 1))
-    in_pieces = dark if shares[0] < shares[1] else light
-    if max(shares) > 0.8 and abs(shares[0] - shares[1]) > 0.1 and _keeps_off_the_edge(in_pieces):
-        return bool(shares[0] > shares[1])
-    return bool(np.count_nonzero(light) < 0.8 * np.count_nonzero(dark))
-
-
-def _keeps_off_the_edge(part: Array) -> bool:
-    """Rows that touch, or a fence, can cut the ground in pieces too; but then it goes on round the picture's edge."""
-    return bool(np.concatenate([part[0], part[-1], part[:, 0], part[:, -1]]).mean() < 0.75)

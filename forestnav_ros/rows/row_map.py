@@ -30,6 +30,8 @@ class RowMap:
     """From the map's x and y to latitude and longitude."""
     frame: str = ""
     """The ROS frame of the map's coordinates, if they are in one."""
+    shade: str = ""
+    """What was taken for crop in a mask: dark, light or opaque."""
 
     def __post_init__(self) -> None:
         check_size(*size_of(self.crop))

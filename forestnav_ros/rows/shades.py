@@ -1,0 +1,104 @@
+"""Which of a mask's two shades is the crop."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from forestnav_ros.errors import InputError
+from forestnav_ros.vision.pixels import Array
+
+THIN, EVEN, WIDE = 0.25, 0.44, 0.65
+"""Shares of a field that one shade covers."""
+HARDLY, FLUSH, MOSTLY, ALL = 0.1, 0.6, 0.75, 0.95
+"""Shares of an outline."""
+WHOLE = 0.8
+"""A stripe with less than this share of its width has been cut."""
+SOLID = 0.9
+"""A piece that fills less of its convex hull is hollow."""
+RAGGED = 3
+"""Pixels."""
+CORNERS = np.ix_([0, -1], [0, -1])
+
+
+def crop_is_lighter(dark: Array, light: Array) -> bool:
+    """The ground hangs together, where the crop is many rows. Where that does not decide, their widths do."""
+    areas = [_pieces(part)[1][1:] for part in (dark, light)]
+    shares = [each.max(initial=0) / max(each.sum(), 1) for each in areas]
+    lighter = bool(shares[0] > shares[1])
+    # Rows that touch, or a fence, can cut the ground in pieces too; but then it goes on round the picture's edge.
+    if max(shares) > 0.8 and abs(shares[0] - shares[1]) > 0.1 and _on_edge(light if lighter else dark) < MOSTLY:
+        choice = _unless_clipped(dark, light, lighter)
+    else:
+        choice = _by_width(dark, light)
+    if choice is None:
+        raise InputError("either of its shades could be the rows; say which with --crop dark or --crop light")
+    return choice
+
+
+def _unless_clipped(dark: Array, light: Array, lighter: bool) -> bool | None:
+    """A collar of the crop's shade round a parcel leaves the lanes in pieces: wide ones, cut off along its outline."""
+    pieces = light if lighter else dark
+    cover, flush = _in_hull(pieces, dark | light)
+    if cover < 0.5 or flush < FLUSH:
+        return lighter
+    sizes = np.array([(*sorted(cv2.minAreaRect(o)[1]), cv2.contourArea(cv2.convexHull(o))) for o in _outlines(pieces)])
+    widths, lengths, areas = sizes[(sizes[:, 1] > 3 * sizes[:, 0]) & (sizes[:, 0] > RAGGED)].T
+    if (areas < WHOLE * widths * lengths).any() and _on_edge(pieces) < HARDLY:  # Wedges.
+        return False if lighter and cover > WIDE else None
+    if lighter and len(widths) and (np.ptp(lengths) > RAGGED or widths.min() < WHOLE * widths.max()):
+        return None
+    return lighter
+
+
+def _by_width(dark: Array, light: Array) -> bool | None:
+    """Rows are more often dark, and narrower than lanes. So light ones must be plainly narrower."""
+    share, (cover, flush) = light.sum() / (dark | light).sum(), _in_hull(light, dark | light)
+    if share >= 0.5 or (share > EVEN and (flush > ALL or not dark[CORNERS].all())):
+        return False
+    if np.median(_solidity(light)) < SOLID and _solidity(dark).min() > ALL and _on_edge(dark) < ALL:
+        return False  # Lanes widen round the ends of rows.
+    if cover < THIN or (cover < EVEN and _on_edge(dark) > MOSTLY):
+        return True
+    return False if _has_margins(light) else None
+
+
+def _has_margins(part: Array) -> bool:
+    """On both sides of the field: wider than its stripes, or narrower and alike, unlike rows that the edge has cut."""
+    labels, areas = _pieces(part)
+    outer = np.unique(labels[CORNERS])
+    if not outer.all() or len(outer) > 2:
+        return False
+    margins, inner = areas[outer], np.delete(areas, [0, *outer])
+    usual = np.median(inner) if len(inner) else 0
+    alike = margins.min() > WHOLE * margins.max()
+    return bool(WHOLE * margins.min() > usual or (alike and margins.max() < WHOLE * usual))
+
+
+def _solidity(part: Array) -> Array:
+    """How much of its convex hull each piece fills, with half a pixel allowed for the steps in a slanting edge."""
+    outlines = _outlines(part)
+    areas = np.array([cv2.contourArea(o) + cv2.arcLength(o, True) / 2 for o in outlines])
+    return np.asarray((areas + 1) / [cv2.contourArea(cv2.convexHull(o)) + 1 for o in outlines])
+
+
+def _outlines(part: Array) -> Sequence[Array]:
+    return cv2.findContours(part.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+
+
+def _pieces(part: Array) -> tuple[Array, Array]:
+    """Each pixel's piece, which is 0 outside the part, and each piece's area."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(part.view(np.uint8), connectivity=8)
+    return labels, stats[:, cv2.CC_STAT_AREA]
+
+
+def _on_edge(part: Array) -> float:
+    return float(np.concatenate([part[0], part[-1], part[:, 0], part[:, -1]]).mean())
+
+
+def _in_hull(part: Array, known: Array) -> tuple[float, float]:
+    """The shares that it takes of its convex hull, and of the hull's outline."""
+    hull, drawn = cv2.convexHull(np.vstack(_outlines(part))), np.zeros(part.shape, np.uint8)
+    cv2.polylines(cv2.fillConvexPoly(drawn, hull, (1,)), [hull], True, (2,))
+    beside = cv2.dilate(part.view(np.uint8), np.ones((3, 3), np.uint8))
+    return float(part.sum() / np.count_nonzero(known & (drawn > 0))), float(beside[drawn == 2].mean())
