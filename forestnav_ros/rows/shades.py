@@ -14,8 +14,6 @@ HARDLY, FLUSH, MOSTLY, ALL = 0.1, 0.6, 0.75, 0.95
 """Shares of an outline."""
 WHOLE = 0.8
 """A stripe with less than this share of its width has been cut."""
-SOLID = 0.9
-"""A piece that fills less of its convex hull is hollow."""
 RAGGED = 3
 """Pixels."""
 CORNERS = np.ix_([0, -1], [0, -1])
@@ -56,7 +54,7 @@ def _by_width(dark: Array, light: Array) -> bool | None:
     share, (cover, flush) = light.sum() / (dark | light).sum(), _in_hull(light, dark | light)
     if share >= 0.5 or (share > EVEN and (flush > ALL or not dark[CORNERS].all())):
         return False
-    if np.median(_solidity(light)) < SOLID and _solidity(dark).min() > ALL and _on_edge(dark) < ALL:
+    if _on_edge(dark) < ALL and np.median(_hollows(light)) > 3 * _hollows(dark).max() + RAGGED**2:
         return False  # Lanes widen round the ends of rows.
     if cover < THIN or (cover < EVEN and _on_edge(dark) > MOSTLY):
         return True
@@ -75,11 +73,9 @@ def _has_margins(part: Array) -> bool:
     return bool(WHOLE * margins.min() > usual or (alike and margins.max() < WHOLE * usual))
 
 
-def _solidity(part: Array) -> Array:
-    """How much of its convex hull each piece fills, with half a pixel allowed for the steps in a slanting edge."""
-    outlines = _outlines(part)
-    areas = np.array([cv2.contourArea(o) + cv2.arcLength(o, True) / 2 for o in outlines])
-    return np.asarray((areas + 1) / [cv2.contourArea(cv2.convexHull(o)) + 1 for o in outlines])
+def _hollows(part: Array) -> Array:
+    """The area that each piece leaves empty in its convex hull. Ragged edges add as much to one shade as the other."""
+    return np.array([cv2.contourArea(cv2.convexHull(o)) - cv2.contourArea(o) for o in _outlines(part)])
 
 
 def _outlines(part: Array) -> Sequence[Array]:
