@@ -8,7 +8,7 @@ from forestnav_ros.errors import SettingsError
 
 
 def run(
-    mode: Annotated[str, Argument(help="The launch file's name: replay, collect, drive, field, nav2, perception or sim.")],
+    mode: Annotated[str, Argument(help="A launch file: replay, collect, drive, field, nav2, perception or sim.")],
     arguments: Annotated[list[str] | None, Argument(metavar="[NAME:=VALUE]...", help="Its arguments.")] = None,
 ) -> None:
     """Run a launch file's nodes in one process, without `ros2 launch`."""
