@@ -31,7 +31,7 @@ demo: $(VENV)/.sim
 		&& echo "Replaying the sample bag instead." && $(VENV)/bin/forestnav replay bags/sample --out runs/demo; }
 
 test: ros lint
-	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(RUN) pytest test --ignore=test/training --ignore=test/nav2
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(RUN) pytest -n 2 --dist loadfile test --ignore=test/training --ignore=test/nav2
 
 lint: $(VENV)/.dev
 	$(RUN) ruff check .

@@ -79,6 +79,7 @@ EXTRAS = {
         "import-linter>=2.5",
         "mypy",
         "playwright",
+        "pytest-xdist",
         "ruff",
         "types-pyserial",
         "types-PyYAML",

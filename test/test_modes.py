@@ -48,7 +48,7 @@ def test_the_base_takes_its_figures_from_the_profile(tmp_path):
     origins = {joint.get("name"): joint.find("origin").get("xyz") for joint in urdf.findall("joint[axis]")}
     assert origins == {drive["left_wheel_names"][0]: "0 0.2 0.1", drive["right_wheel_names"][0]: "0 -0.2 0.1"}
     assert [joint.get("name") for joint in urdf.findall("ros2_control/joint")] == list(origins)
-    assert {parent.get("link") for parent in urdf.iter("parent")} == {"chassis"}
+    assert {parent.get("link") for parent in urdf.iter("parent")} == {"chassis", "camera_mount"}
     assert urdf.findtext(".//param[@name='port_name']") == "/dev/a&b"
 
 

@@ -169,7 +169,9 @@ def test_perception_adds_the_inputs_and_publishes_no_velocity_or_transform(ros, 
         tf.publish(sensor_messages.odometry_transform(odometry))
         camera.publish(convert.image(next(pictures) if picture is None else picture, convert.header(ros.now())))
 
-    ros.until(lambda: scans and costs and 0 in costs[-1].data and lines and limits[-1].speed_limit > 50, sense)
+    ros.until(
+        lambda: scans and costs and 0 in costs[-1].data and lines and limits and limits[-1].speed_limit > 50, sense
+    )
     scan, grid = scans[-1], convert.read_grid(costs[-1])
     assert scan.header.frame_id == "base_link" and math.inf in scan.ranges
     assert scan.angle_max == pytest.approx(scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1))

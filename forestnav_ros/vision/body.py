@@ -36,8 +36,9 @@ def _rotation(mount: Orientation) -> Array:
 
 
 class Body:
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
+    def __init__(self, robot: Robot, bounces: bool = False) -> None:
+        """Where the chassis `bounces`, only the force averages to gravity. Elsewhere a bump has no extra weight."""
+        self._robot, self._bounces = robot, bounces
         self._imu_mount, self._camera_mount = _rotation(robot.imu), _rotation(robot.camera) @ FROM_OPTICAL
         self._lens: Lens | None = None
         self._transforms = TransformTree()
@@ -114,7 +115,7 @@ class Body:
             attitude = imu.orientation @ mount.T
         elif self._attitude is not None:
             turned = self._attitude @ about(mount @ imu.turn_rates * step)
-            weight = min(math.hypot(*gravity) / GRAVITY, 10)  # Over a bounce, only the force averages to gravity.
+            weight = min(math.hypot(*gravity) / GRAVITY, 10) if self._bounces else 1
             attitude = righting(turned @ gravity, weight * step / GRAVITY_SETTLES_S) @ turned
         elif gravity.any():
             attitude = righting(gravity)
