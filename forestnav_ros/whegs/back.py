@@ -29,7 +29,11 @@ class JointAngle:
 class Back:
     def __init__(self, controller: Controller, robot: Robot, settings: BackSettings) -> None:
         chassis = controller.chassis
-        self._network, self._body, self._timeout = Network(controller.genes), Body(robot, bounces=True), settings.imu_timeout
+        self._network, self._body, self._timeout = (
+            Network(controller.genes),
+            Body(robot, bounces=True),
+            settings.imu_timeout,
+        )
         self._range, self._sign = math.radians(chassis.bend_deg), -1 if settings.reversed else 1
         self._limits = (
             -min(math.radians(settings.down_deg), self._range),
