@@ -141,7 +141,7 @@ def test_the_gate_drops_bad_fixes_and_believes_a_lasting_change():
             gate.feed(Odometry((second + tick / 10) / 2, 0, 0), second + tick / 10)
         fix = bad.get(second) or Fix(*frame.to_degrees(second / 2, 40 * (second >= 25)), 1)
         passed.append(not gate.refusal(fix, second + 0.95))
-    assert np.flatnonzero(np.logical_not(passed)).tolist() == [*bad, 25, 26, 27, 28]
+    assert np.flatnonzero(np.logical_not(passed)).tolist() == sorted([*bad, 2, 25, 26, 27, 28])
 
 
 def test_the_gate_completes_a_fix_for_navsat_transform(ros):

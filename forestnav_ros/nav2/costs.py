@@ -1,5 +1,6 @@
 """The ground grid and the road, as one grid of costs."""
 
+import cv2
 import numpy as np
 
 from forestnav_ros.nav2.settings import InputSettings
@@ -10,6 +11,8 @@ from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
 
 WORST = 95
 """Nav2's planners refuse a cost of 99 or more, and rough ground can still be crossed."""
+VERGE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
+"""Road this near its edge costs as the ground beside it, or plans would cut bends with one side's wheels off it."""
 
 
 class Costs:
@@ -36,6 +39,7 @@ class Costs:
     def as_patch(self) -> Patch:
         """In the odometry's frame: 0 on the road, more beside it and on rough ground, and 100 where it is blocked."""
         settings, ground, (road_seen, road) = self._settings, self.grid.as_patch(), self._road.layers
+        road = np.minimum(road, cv2.erode(np.where(road_seen, road, BLOCKED).astype(np.uint8), VERGE))
         cost = settings.off_road_cost * (1 - road / BLOCKED)
         cost += (WORST - cost) * roughness(ground.cells)
         unseen = settings.unseen_cost or UNKNOWN

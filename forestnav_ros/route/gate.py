@@ -23,8 +23,9 @@ class Gate:
             return "the receiver has no fix"
         if fix.sigma > self._worst:
             return f"the receiver gives an error of more than {self._worst:g} m"
-        before = self._locator.own.accepted
+        # The filter must have its heading before its first fix, or that would place the map wrongly.
+        before, heading = self._locator.own.accepted, self.heading(now)
         self.feed(fix, now)
         if self._locator.own.accepted == before:
             return "the fix has jumped further than the rover has driven"
-        return "the heading is not known until the rover has driven some metres" if self.heading(now) is None else None
+        return "the heading is not known yet: with no compass, that takes a few metres" if heading is None else None
