@@ -13,12 +13,13 @@ from forestnav_ros.resources import resource
 from forestnav_ros.road.settings import RoadSettings
 from forestnav_ros.route.settings import GateSettings, RouteSettings
 from forestnav_ros.rows.settings import RowSettings
-from forestnav_ros.settings import Settings, read_yaml
+from forestnav_ros.settings import Settings
 from forestnav_ros.sim.settings import SimulatorSettings
 from forestnav_ros.steering.settings import SteeringSettings
 from forestnav_ros.terrain.feel.settings import FeelSettings
 from forestnav_ros.terrain.sight.settings import SightSettings
 from forestnav_ros.whegs.settings import BackSettings
+from forestnav_ros.yaml_files import read_yaml
 
 
 class Parameters(Settings):
@@ -58,8 +59,9 @@ def load_parameters(path: str | Path | None = None) -> Parameters:
         raise SettingsError(f"{path} should have a section for each node, such as `/**/pilot:`")
     changes: dict[str, Any] = {}
     for key, section in content.items():
-        values = section.get("ros__parameters", section) if isinstance(section, dict) else section
-        if not isinstance(values, dict | None) or key.endswith("*"):
+        values = section.get("ros__parameters", section) if isinstance(section, dict) and len(section) == 1 else section
+        misplaced = isinstance(values, dict) and any(name.endswith("parameters") for name in values)
+        if not isinstance(values, dict | None) or key.endswith("*") or misplaced:
             raise SettingsError(
                 f"{path}: `{key}` should name one node, with `ros__parameters:` and its values under it"
             )

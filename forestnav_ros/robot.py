@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from forestnav_ros.resources import resource
-from forestnav_ros.settings import Settings, number, option, read_yaml
+from forestnav_ros.settings import Settings, number, option
 from forestnav_ros.vision.pixels import Array
+from forestnav_ros.yaml_files import read_yaml
 
 N = TypeVar("N", float, Array)
 

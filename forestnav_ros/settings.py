@@ -1,11 +1,9 @@
 """Each parameter is declared once, as a field with a unit, a range and a description."""
 
 import difflib
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self, get_args
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
 
@@ -28,10 +26,12 @@ def limits_of(field: FieldInfo) -> str:
     return ", ".join(get_args(field.annotation))
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+def unknown(kind: str, name: str, known: Iterable[str], section: str = "") -> str:
+    """`section` stands before the names, and does not count toward their likeness."""
     known = sorted(known)
     close = difflib.get_close_matches(name.lower(), known, n=1)
-    return f"unknown {kind} {name!r}; " + (f"did you mean {close[0]!r}?" if close else f"there are: {', '.join(known)}")
+    hint = f"did you mean {section + close[0]!r}?" if close else f"there are: {', '.join(known)}"
+    return f"unknown {kind} {section + name!r}; {hint}"
 
 
 class Settings(BaseModel):
@@ -54,29 +54,30 @@ class Settings(BaseModel):
     def _explain(cls, error: Mapping[str, Any]) -> str:
         path = [str(part) for part in error["loc"]]
         if error["type"] == "extra_forbidden":
-            group: Any = cls
-            for part in path[:-1]:
-                group = group.model_fields[part].annotation
-            return unknown("parameter", ".".join(path), (".".join([*path[:-1], name]) for name in group.model_fields))
+            return cls._unknown(path[:-1], path[-1])
         rule = "it should be lines of `name: value`" if error["type"] == "model_type" else error["msg"].lower()
-        return f"{'.'.join(path) or 'the content'} is {error['input']!r:.80}, but {rule}"
+        found = error["input"] if error["type"].endswith(("_than", "_than_equal")) else repr(error["input"])
+        return f"{'.'.join(path) or 'the content'} is {found!s:.80}, but {rule}"
 
+    @classmethod
+    def _unknown(cls, section: list[str], name: str) -> str:
+        """The name may be misspelled, or be right and stand in the wrong section or in none."""
+        group: Any = cls
+        for part in section:
+            group = group.model_fields[part].annotation
+        typed = ".".join([*section, name])
+        near = difflib.get_close_matches(name.lower(), group.model_fields, n=1, cutoff=0.8)
+        elsewhere = [full for full in cls._names() if f".{full}".endswith(f".{name.lower()}")]
+        if meant := [".".join([*section, *near])] if near else elsewhere:
+            hint = ", with each part of it on a line of its own" if meant == [typed] else ""
+            return f"unknown parameter {typed!r}; did you mean {' or '.join(map(repr, meant))}{hint}?"
+        return unknown("parameter", name, group.model_fields, "".join(f"{part}." for part in section))
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """Letter case does not matter in names. A name given twice is refused, where YAML would keep the last."""
-        names = [str(key.value).lower() for key, _ in node.value]
-        for place, (key, _) in enumerate(node.value):
-            if names[place] in names[:place]:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-        return {str(key).lower(): value for key, value in super().construct_mapping(node, deep).items()}
-
-
-def read_yaml(path: Path, loader: type[yaml.SafeLoader] = _Loader) -> Any:
-    try:
-        with path.open("rb") as file:
-            return yaml.load(file, loader)
-    except OSError as error:
-        raise SettingsError(f"cannot read {path}: {error.strerror}") from error
-    except (yaml.YAMLError, RecursionError) as error:
-        raise SettingsError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    @classmethod
+    def _names(cls) -> Iterator[str]:
+        """Of every parameter, as `camera.height`."""
+        for name, field in cls.model_fields.items():
+            if isinstance(field.default, Settings):
+                yield from (f"{name}.{inner}" for inner in field.default._names())
+            else:
+                yield name

@@ -2,19 +2,24 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from forestnav_ros import limits
 from forestnav_ros.errors import InputError
+from forestnav_ros.files import read_at_most
 
 SEPARATORS = ",;\t|"
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
+_FORMULA = re.compile(r"(?![-+][0-9.,]*(?:[eE][-+]?[0-9]+)?\Z)\s*[-+=@]")
+"""What a spreadsheet would work out. A signed number is not that."""
 
 
 class Table:
-    """A CSV file whose columns are those of its first row."""
+    """A CSV file whose columns are those of its first row. Text stays text in a spreadsheet."""
 
     def __init__(self, path: Path) -> None:
         self._file = path.open("w", newline="", encoding="utf-8", errors="backslashreplace")
@@ -22,12 +27,18 @@ class Table:
 
     def add(self, row: Mapping[str, object]) -> None:
         if self._empty:
-            self._writer.writerow(row)
+            self._writer.writerow(map(_cell, row))
             self._empty = False
-        self._writer.writerow(f"{round(v, 4) + 0:.4f}" if isinstance(v, float) else v for v in row.values())
+        self._writer.writerow(map(_cell, row.values()))
 
     def close(self) -> None:
         self._file.close()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{round(value, 4) + 0:.4f}"
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def write_table(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
@@ -38,29 +49,39 @@ def write_table(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
 
 def file_cell(name: str) -> str:
     """The same path, spelled so that a spreadsheet does not take it for a formula."""
-    return f"./{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+    return f"./{name}" if _FORMULA.match(name) else name
 
 
 def split_rows(text: str, separator: str, source: object) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    """A row whose quoted cell goes over several lines has the number of the first."""
+    reader, line = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True), 1
     try:
         for row in reader:
-            yield reader.line_num, [cell.strip() for cell in row]
+            yield line, [cell.rstrip() if cell.startswith("\n") else cell.strip() for cell in row]
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{source}, line {reader.line_num}: {error}") from error
+        raise InputError(f"{source}, line {line}: {error}; is a quote not closed?") from error
+
+
+def closed_quotes(rows: Iterable[Row], separator: str, source: object) -> Iterator[Row]:
+    """Refuses a cell that has swallowed the rows after it, as one does that begins with a stray quote."""
+    for number, cells in rows:
+        for line in (line for cell in cells if "\n" in cell for line in cell.split("\n")[1:]):
+            if line.count(separator) >= max(len(cells) // 2, 1) and re.search(r"\d", line):
+                raise InputError(f"{source}, line {number}: a quote is opened, and takes in the lines after it")
+        yield number, cells
 
 
 def read_table(path: Path, needed: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row that is not empty, with its line number. The header is the first line that names every needed column."""
     try:
-        text = path.read_text("utf-8-sig")
+        text = read_at_most(path, limits.LABEL_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
     for separator in SEPARATORS:
         lines = split_rows(text, separator, path)
-        header = next((cells for _, cells in lines if set(needed) <= set(map(str.lower, cells))), None)
-        rows = [(number, cells) for number, cells in lines if any(cells) and cells != header]
-        if header:
+        if header := next((cells for _, cells in lines if set(needed) <= set(map(str.lower, cells))), None):
+            rows = [row for row in closed_quotes(lines, separator, path) if any(row[1]) and row[1] != header]
             return _named(path, [name.lower() for name in header], rows, needed)
     raise InputError(f"{path} has no header line with the columns {', '.join(needed)}")
 
@@ -71,6 +92,7 @@ def _named(path: Path, header: list[str], rows: list[Row], needed: Sequence[str]
         raise InputError(f"{path} has two columns named {twice[0]}")
     if long := [number for number, cells in rows if any(cells[len(header) :])]:
         raise InputError(f"{path}, line {long[0]}: there are more cells than columns")
+    limits.at_most(len(header), limits.TABLE_COLUMNS, "columns", of=path)
     names = [
         name if name and name not in header[:at] else f"{name or 'column'} {at + 1}" for at, name in enumerate(header)
     ]

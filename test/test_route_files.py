@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forestnav_ros.errors import RouteError
+from forestnav_ros.limits import ROUTE_BYTES, ROUTE_POINTS, YAML_BYTES
 from forestnav_ros.route.files import read_route
 from forestnav_ros.route.formats.coordinates import read_point
-from forestnav_ros.route.formats.limits import MAX_BYTES, MAX_POINTS, MAX_YAML_BYTES
 
 A, B = (50.936648, -1.40122), (50.937, -1.402)
 PLAIN = "lat,lon\n50.936648,-1.40122\n50.937,-1.402\n"
@@ -80,7 +80,9 @@ GOOD = {
     "YAML": YAML,
     "CSV": PLAIN,
     "old Mac line ends": PLAIN.replace("\n", "\r"),
-    "Unicode text": PLAIN.replace(",", "\t").encode("utf-16"),
+    "UTF-16 JSON": GEOJSON.encode("utf-16"),
+    "a name on two lines": 'lat,lon,name\n50.936648,-1.40122,"Gate\nto field 2"\n50.937,-1.402,b',
+    "YAML with colons": "waypoints:\n- {lat: 50:56:11.934, lon: -1:24:04.392}\n- {lat: 50.937, lon: -01.402}",
     "decimal commas": "sep=;\n" + PLAIN.replace(",", ";").replace(".", ","),
     "quoted decimal commas": 'lat,lon\n"50,936648","-1,40122"\n"50,937","-1,402"',
     "titles": "Site 2: latitude, longitude\n,,\nName,Longitude (°),gpsLat\na,-1.40122,50.936648\n\n#2,-1.402,50.937\n",
@@ -138,10 +140,14 @@ BAD = {
     "item 2 is in MAVLink frame 1": plan(item(A), item((3, 4), frame=1)),
     "line 7 should have": WPL + "5\t0\t3",
     "point 1 needs `latitude:`": "waypoints:\n- pose: [1, 2, 0]",
-    "not valid YAML": YAML + "- 2020-13-45",
+    "not valid YAML": YAML + "- !!int x",
+    "save it as CSV UTF-8": PLAIN.replace(",", "\t").encode("utf-16"),
+    "line 2: a quote is opened": 'lat,lon,name\n50.9,-1.4,"Gate\n50.91,-1.4,oak\n50.92,-1.4,end\n',
+    "line 3: a quote is opened": 'lat,lon,name\n50.9,-1.4,track\n50.91,-1.4,"\n50.92,-1.4,"\n',
+    "longitude first": "Länge;Breite\n11,4012;48,9366\n11,4024;48,9371".encode("cp1252"),
     "no KMZ": zipped("xl/workbook.xml", ""),
-    "200,000 points": KML.format(f"<LineString><coordinates>{'1,2 ' * (MAX_POINTS + 1)}</coordinates></LineString>"),
-    "bytes of YAML": YAML + "#" * MAX_YAML_BYTES,
+    "200,000 points": KML.format(f"<LineString><coordinates>{'1,2 ' * (ROUTE_POINTS + 1)}</coordinates></LineString>"),
+    "bytes of YAML": YAML + "#" * YAML_BYTES,
 }
 
 
@@ -154,7 +160,7 @@ def test_a_mistake_is_named(tmp_path, words):
 def test_a_file_that_is_missing_or_huge(tmp_path, forestnav):
     assert "cannot read" in forestnav("route", tmp_path / "route", fails=True)
     with (tmp_path / "route").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
+        file.truncate(ROUTE_BYTES + 1)
     assert "32,000,000 bytes" in forestnav("route", tmp_path / "route", fails=True)
 
 

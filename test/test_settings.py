@@ -35,6 +35,7 @@ def test_every_link_in_the_docs_leads_somewhere():
         f"# My rover\n\n---\n{PROFILE.upper()}\n\n".encode(),
         PROFILE.replace("0.25", "'0.25'").encode(),
         PROFILE.replace("0.25", "25e-2").encode(),
+        PROFILE.replace("height: 0.25", "<<: {height: 3}\n  height: 0.25\n  fov_deg: 045").encode(),
     ],
 )
 def test_a_profile_as_people_save_it(tmp_path, content):
@@ -48,11 +49,15 @@ def test_a_profile_as_people_save_it(tmp_path, content):
         ("camera:\n  hieght: 0.2", "did you mean 'camera.height'"),
         ("camera:\n  height: 18", "camera.height is 18, but input should be less than or equal to 4"),
         ("camera:\n  height: 0,18", "camera.height is '0,18'"),
-        ("camera:\n  height: .nan", "camera.height is nan"),
+        ("camera:\n  height: .nan", "camera.height is '.nan'"),
         ("camera:\n  height: 0.2\n  Height: 0.3", "Height is given twice"),
-        ("camera:\n\theight: 0.2", "line 2"),
+        ("camera:\n\theight: 0.2", r"line 2 \('\\theight"),
         ("just words", "name: value"),
-        ("[" * 5000, "not valid YAML"),
+        ("[" * 5000, "nesting"),
+        ("camera:\n  height: yes", "camera.height is 'yes'"),
+        ("camera:\n  pitch_deg: 1:05", "camera.pitch_deg is '1:05'"),
+        ("camera:\nheight: 0.2", "did you mean 'camera.height'"),
+        ("limits.speed: 0.2", "did you mean 'limits.speed'"),
     ],
 )
 def test_a_mistake_in_a_profile_is_named(tmp_path, content, words):
@@ -67,7 +72,14 @@ def test_a_parameter_file(tmp_path, section):
     assert load_parameters(tmp_path / "params.yaml") == Parameters().changed({"pilot.smoothing": "1"})
 
 
-@pytest.mark.parametrize(("name", "words"), [("pilot.smothing", "'pilot.smoothing'"), ("pilto.smoothing", "'pilot'")])
-def test_a_misspelled_parameter(name, words):
-    with pytest.raises(SettingsError, match=f"did you mean {words}"):
+@pytest.mark.parametrize("heading", ["ros__parameters:\n smoothing: 1", "ros_parameters:\n  smoothing: 1"])
+def test_a_value_that_is_not_under_ros__parameters_is_not_passed_over(tmp_path, heading):
+    (tmp_path / "params.yaml").write_text(f"pilot:\n {heading}\n")
+    with pytest.raises(SettingsError, match="`ros__parameters:` and its values under it"):
+        load_parameters(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize("name", ["pilot.smothing", "pilto.smoothing", "smoothing", "camera.smoothing"])
+def test_a_misspelled_parameter(name):
+    with pytest.raises(SettingsError, match=r"did you mean 'pilot(\.smoothing)?'"):
         Parameters().changed({name: 1})

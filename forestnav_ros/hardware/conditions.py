@@ -9,7 +9,7 @@ from forestnav_ros.errors import SettingsError
 from forestnav_ros.files import write_whole
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.route import Route
-from forestnav_ros.settings import read_yaml
+from forestnav_ros.yaml_files import read_yaml
 
 FORMAT_VERSION = 1
 CONDITIONS = "conditions.yaml"
@@ -19,7 +19,7 @@ MOST_POINTS = 2000
 class Conditions(BaseModel):
     """Every field may be missing, and others may be there: people add to the file, and so do later versions."""
 
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     format: int = FORMAT_VERSION
     site: str = ""
@@ -50,9 +50,8 @@ def read_conditions(recording: Path) -> Conditions:
     """Of a bag's folder, or of a file in it. They are empty where there is no such file."""
     path = (recording if recording.is_dir() else recording.parent) / CONDITIONS
     content = read_yaml(path) if path.is_file() else None
-    if isinstance(content, dict):  # YAML reads `site:` as null, and `group: 2026-05-01` as a date.
-        texts = [name for name, field in Conditions.model_fields.items() if field.annotation is str]
-        content = {name: str(value) if name in texts else value for name, value in content.items() if value is not None}
+    if isinstance(content, dict):  # YAML reads `site:` as null.
+        content = {name: value for name, value in content.items() if value is not None}
     try:
         return Conditions.model_validate(content or {})
     except ValidationError as error:

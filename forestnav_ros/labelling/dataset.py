@@ -1,14 +1,15 @@
 """A data set's tables. `labels.csv` is the user's to edit; how it differs from `automatic.csv` is their corrections."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from forestnav_ros.errors import InputError
 from forestnav_ros.steering.actions import CLASSES, Action
-from forestnav_ros.tables import Table, read_table
+from forestnav_ros.tables import Table, file_cell, read_table
 
 LABELS, AUTOMATIC = "labels.csv", "automatic.csv"
 COLUMNS = ("time", "action", "speed", "turn_rate", "file", "bag", "path_m")
@@ -56,9 +57,19 @@ def read_labels(folder: Path) -> list[Label]:
     automatic, labels = read_rows(folder / AUTOMATIC), []
     for number, (file, row) in enumerate(read_rows(folder / LABELS).items()):
         if isinstance(action := row["action"], Action):
-            path_m = float(str(automatic[file]["path_m"])) if file in automatic else number * METRES_PER_ROW
+            path_m = _path_m(automatic[file], folder) if file in automatic else number * METRES_PER_ROW
             labels.append(Label(file, action, path_m))
     return labels
+
+
+def _path_m(row: Mapping[str, object], folder: Path) -> float:
+    with suppress(ValueError):
+        if math.isfinite(metres := float(str(row.get("path_m")))):
+            return metres
+    raise InputError(
+        f"{folder / AUTOMATIC} was changed: the path_m of {row['file']} is {row.get('path_m')!r}. "
+        f"Run `forestnav label` again, and edit only {LABELS}"
+    )
 
 
 def merge(folder: Path, fresh: Rows, seen: set[str]) -> tuple[Rows, Rows, int]:
@@ -90,4 +101,4 @@ def write_rows(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
     columns = dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)], "")
     with closing(Table(path)) as table:
         for row in rows:
-            table.add({**columns, **row})
+            table.add({**columns, **row, "file": file_cell(str(row["file"]))})

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 
 from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.limits import PICTURE_PIXELS, at_most
 from forestnav_ros.replay.pictures import read_picture
 from forestnav_ros.replay.recording import Event, Frame, Recording
 
@@ -27,6 +28,8 @@ class Pictures(Recording):
 class Video(Recording):
     def __init__(self, path: Path, fallback_fps: float) -> None:
         capture = _open(path)
+        pixels = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        at_most(pixels, PICTURE_PIXELS, "pixels in a frame", of=path)
         playable, count, fps = capture.grab(), capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)
         capture.release()
         if not playable:

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 from forestnav_ros.errors import FrameError
+from forestnav_ros.files import read_at_most
+from forestnav_ros.limits import PICTURE_BYTES
 from forestnav_ros.vision.decode import decode_compressed
 from forestnav_ros.vision.pixels import Picture
 
@@ -25,7 +27,8 @@ def list_pictures(folder: Path) -> list[Path]:
 
 
 def read_picture(path: Path) -> Picture:
+    content = read_at_most(path, PICTURE_BYTES, FrameError)
     try:
-        return decode_compressed(path.read_bytes())
-    except (OSError, FrameError) as error:
-        raise FrameError(f"{path}: {getattr(error, 'strerror', error)}") from error
+        return decode_compressed(content)
+    except FrameError as error:
+        raise FrameError(f"{path}: {error}") from error

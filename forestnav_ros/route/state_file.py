@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from forestnav_ros.files import write_whole
+from forestnav_ros.errors import InputError
+from forestnav_ros.files import read_at_most, write_whole
+from forestnav_ros.limits import JSON_MODEL_BYTES
 from forestnav_ros.route.saved import Saved
-
-LARGEST = 1_000_000
 
 
 class StateFile:
@@ -18,12 +18,10 @@ class StateFile:
 
     def read(self) -> Saved | None:
         try:
-            with self._path.open("rb") as file:
-                return Saved.model_validate_json(file.read(LARGEST))
-        except FileNotFoundError:
-            pass
-        except OSError as error:
-            self.problem = f"cannot read {self._path}: {error.strerror}"
+            return Saved.model_validate_json(read_at_most(self._path, JSON_MODEL_BYTES))
+        except InputError as error:
+            if not isinstance(error.__cause__, FileNotFoundError):
+                self.problem = str(error)
         except ValidationError:
             self.problem = f"{self._path} is damaged or of another version, so the route starts afresh"
         return None

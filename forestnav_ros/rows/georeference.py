@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from forestnav_ros import limits
 from forestnav_ros.errors import InputError
+from forestnav_ros.files import read_at_most
 from forestnav_ros.route.geo import metres_apart
 from forestnav_ros.vision.pixels import Array
 
 PIXEL_SCALE, TIE_POINTS, TRANSFORMATION, GEO_KEYS = 33550, 33922, 34264, 34735
 MODEL, RASTER_TYPE, GEOGRAPHIC, PROJECTED = 1024, 1025, 2048, 3072
 IN_DEGREES, PIXEL_IS_POINT, USER_DEFINED = 2, 2, 32767
-MAX_SIDECAR_BYTES = 100_000
 WGS_84 = "EPSG:4326"
 SMALLEST_METRES = 0.001
 """A smaller pixel is in degrees."""
@@ -28,8 +29,7 @@ def sidecar(picture: Path, *suffixes: str) -> Path | None:
 
 
 def _text(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(MAX_SIDECAR_BYTES)
+    return read_at_most(path, limits.SIDECAR_BYTES).decode("utf-8-sig", "replace")
 
 
 def read_georeference(picture: Path, tags: dict[int, Any], crs: str | None) -> tuple[Array | None, str | None]:

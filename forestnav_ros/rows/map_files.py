@@ -9,11 +9,12 @@ from pydantic import ConfigDict, Field
 
 from forestnav_ros.errors import InputError
 from forestnav_ros.route.geo import LocalFrame
-from forestnav_ros.rows.georeference import MAX_SIDECAR_BYTES, projection_to_earth, read_georeference, sidecar
+from forestnav_ros.rows.georeference import projection_to_earth, read_georeference, sidecar
 from forestnav_ros.rows.masks import MAP_SAVER_UNKNOWN, Raster, find_crop, is_from_map_saver, read_raster
 from forestnav_ros.rows.row_map import FREE, OCCUPIED, RowMap, from_occupancy, from_percentages, grid_transform
-from forestnav_ros.settings import Settings, read_yaml
+from forestnav_ros.settings import Settings
 from forestnav_ros.vision.pixels import Array
+from forestnav_ros.yaml_files import read_yaml
 
 NAV2_SUFFIXES = (".yaml", ".yml")
 FRAME = "map"
@@ -73,8 +74,6 @@ def _read_mask(path: Path, hints: Hints) -> RowMap:
 
 
 def _read_nav2(path: Path) -> RowMap:
-    if path.stat().st_size > MAX_SIDECAR_BYTES:
-        raise InputError(f"it has more than {MAX_SIDECAR_BYTES:,} bytes, so it is not the YAML file of a Nav2 map")
     content = read_yaml(path)
     if lacking := [
         key for key in ("image", "resolution", "origin") if not isinstance(content, dict) or key not in content

@@ -10,7 +10,8 @@ import numpy as np
 from PIL import Image
 
 from forestnav_ros.errors import InputError
-from forestnav_ros.rows.row_map import MAX_PIXELS, RowMap, check_size
+from forestnav_ros.limits import MAP_PIXELS
+from forestnav_ros.rows.row_map import RowMap, check_size
 from forestnav_ros.rows.shades import crop_is_lighter
 from forestnav_ros.vision.pixels import Array
 
@@ -49,7 +50,7 @@ def read_raster(path: Path) -> Raster:
                 levels, missing = cv2.transform(colours, np.ones((1, 3)) / 3), alpha[..., 0] <= alpha.max() // 8
         return Raster(levels, colours, missing | (levels == float(tags.get(GDAL_NODATA, "nan"))), tags)
     except Image.DecompressionBombError as error:
-        raise InputError(f"it is past the limit of {MAX_PIXELS:,} pixels") from error
+        raise InputError(f"it is past the limit of {MAP_PIXELS:,} pixels") from error
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or "it is not a whole PNG, TIFF, PGM or other known picture"
         raise InputError(cause) from error

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from forestnav_ros.errors import InputError
+from forestnav_ros.limits import MAP_PIXELS
 from forestnav_ros.route.geo import LocalFrame
 from forestnav_ros.vision.pixels import Array, size_of
 
-MAX_PIXELS = 100_000_000
 PIXEL_SIZES, MOST_OBLONG = (0.001, 10.0), 4.0
 OCCUPIED, FREE = 0.65, 0.25
 """Nav2's thresholds."""
@@ -71,8 +71,8 @@ class RowMap:
 
 
 def check_size(width: int, height: int) -> None:
-    if not 0 < width * height <= MAX_PIXELS:
-        raise InputError(f"a map of {width}x{height} is outside the limits of 1 to {MAX_PIXELS:,} pixels")
+    if not 0 < width * height <= MAP_PIXELS:
+        raise InputError(f"a map of {width}x{height} is outside the limits of 1 to {MAP_PIXELS:,} pixels")
 
 
 def grid_transform(height: int, resolution: float, origin: tuple[float, float, float] = (0, 0, 0)) -> Array:

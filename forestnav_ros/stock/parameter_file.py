@@ -9,12 +9,12 @@ import yaml
 from forestnav_ros import topics
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.files import temporary_file
-from forestnav_ros.settings import read_yaml
+from forestnav_ros.yaml_files import read_yaml
 
 
 def fitted(path: Path, nodes: list[str], values: Mapping[str, object], namespace: str) -> str:
     """A copy in which each parameter named in `values`, at any depth, has that value. Returns its path."""
-    content = read_yaml(path, yaml.SafeLoader)
+    content = read_yaml(path, yaml.CSafeLoader)
     sections = (
         {str(key).rpartition("/")[2]: value for key, value in content.items()} if isinstance(content, dict) else {}
     )

@@ -1,17 +1,20 @@
 """Photographs with a label for each pixel, read from masks or from VGG Image Annotator (VIA) polygons."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from forestnav_ros.errors import InputError
+from forestnav_ros import limits
+from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.files import read_at_most
 from forestnav_ros.labelling.classes import ROAD, Label
 from forestnav_ros.replay.pictures import list_pictures, read_picture
 from forestnav_ros.tables import read_table
+from forestnav_ros.vision.decode import opened_picture
 from forestnav_ros.vision.pixels import Array, Picture, Size, resize, size_of
 
 OFF_ROAD = Label.HIGH_VEGETATION
@@ -19,6 +22,7 @@ OFF_ROAD = Label.HIGH_VEGETATION
 
 MIN_ROAD_SHARE = 0.01
 MAX_HEIGHT = 480
+FURTHEST_CORNER = 100_000
 STRETCH = 10
 """Without an index of scenes, this many photographs in name order count as one scene."""
 
@@ -36,7 +40,7 @@ def load_photos(folder: Path) -> list[Photo]:
     if not (folder / "images").is_dir():
         raise InputError(f"{folder} has no images/ folder")
     polygons = None if (folder / "labels").is_dir() else _read_via(folder)
-    scenes = read_scenes(folder)
+    scene_of = read_scenes(folder)
     photos = []
     for number, path in enumerate(list_pictures(folder / "images")):
         if polygons is not None and path.name not in polygons:
@@ -47,10 +51,10 @@ def load_photos(folder: Path) -> list[Photo]:
         else:
             labels = _fill(polygons[path.name], size_of(picture))
         height = min(len(picture), MAX_HEIGHT)
-        size = picture.shape[1] * height // len(picture), height
+        size = max(picture.shape[1] * height // len(picture), 1), height
         labels = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
         photos.append(
-            Photo(path.stem, scenes.get(path.stem, f"{folder.name}#{number // STRETCH}"), resize(picture, size), labels)
+            Photo(path.stem, scene_of(path.stem, f"{folder.name}#{number // STRETCH}"), resize(picture, size), labels)
         )
     if not any(np.isin(photo.labels, ROAD).any() for photo in photos):
         raise InputError(f"no picture in {folder / 'images'} has any road labelled")
@@ -63,20 +67,21 @@ def outlines(road: Array) -> list[Array]:
     return [(c[:, 0] + 0.5) / size_of(road) for c in contours if cv2.contourArea(c) >= MIN_ROAD_SHARE * road.size]
 
 
-def read_scenes(data_set: Path) -> dict[str, str]:
-    """Each picture's scene, from the `id` and `scene` columns of an `index.csv` beside the data set's folder."""
+def read_scenes(data_set: Path) -> Callable[[str, str], str]:
+    """Gives a picture's scene, or else a default, from the `id` and `scene` columns of an `index.csv` beside the data
+    set's folder. A spreadsheet drops the zeros in front of an id."""
     index = data_set.resolve().parent / "index.csv"
-    if not index.is_file():
-        return {}
-    return {row["id"]: row["scene"] for _, row in read_table(index, ("id", "scene"))}
+    scenes = {row["id"]: row["scene"] for _, row in read_table(index, ("id", "scene"))} if index.is_file() else {}
+    return lambda name, default: scenes.get(name) or scenes.get(name.lstrip("0") or "0") or default
 
 
 def read_mask(path: Path, size: Size) -> Array:
+    content = read_at_most(path, limits.PICTURE_BYTES)
     try:
-        with Image.open(path) as image:
+        with opened_picture(content) as image:
             values, shades = np.asarray(image if image.mode == "P" else image.convert("L")), image.convert("L")
-    except OSError as error:
-        raise InputError(f"cannot read the mask {path}: {error.strerror or 'not a picture'}") from error
+    except FrameError as error:
+        raise InputError(f"cannot read the mask {path}: {error}") from error
     if size_of(values) != size:
         raise InputError("{} is {}x{}, but its picture is {}x{}".format(path, *size_of(values), *size))
     grey = np.asarray(shades)
@@ -95,18 +100,23 @@ def _read_via(folder: Path) -> dict[str, list[Array]]:
     polygons: dict[str, list[Array]] = {}
     for export in exports:
         try:
-            content = json.loads(export.read_bytes())
+            content = json.loads(read_at_most(export, limits.LABEL_BYTES))
             for entry in content.get("_via_img_metadata", content).values():
                 regions = entry["regions"]
                 shapes = [r["shape_attributes"] for r in (regions.values() if isinstance(regions, dict) else regions)]
                 if other := {shape["name"] for shape in shapes} - {"polygon", "polyline"}:
                     raise InputError(f"{export}: {entry['filename']} has a {other.pop()}; draw roads as polygons")
-                polygons[entry["filename"].replace("\\", "/").rpartition("/")[2]] = [
-                    np.array([shape["all_points_x"], shape["all_points_y"]], float).T for shape in shapes
-                ]
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+                polygons[entry["filename"].replace("\\", "/").rpartition("/")[2]] = list(map(_corners, shapes))
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise InputError(f"{export} is not a VIA export ({type(error).__name__}: {error})") from error
     return polygons
+
+
+def _corners(shape: dict[str, list[float]]) -> Array:
+    corners = np.array([shape["all_points_x"], shape["all_points_y"]], float).T
+    if corners.ndim != 2 or not (np.abs(corners) < FURTHEST_CORNER).all():
+        raise ValueError("a polygon's corners are not pixels")
+    return corners
 
 
 def _fill(polygons: list[Array], size: Size) -> Array:

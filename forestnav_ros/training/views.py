@@ -80,7 +80,8 @@ def _from_folders(folder: Path, by_action: dict[str, Path]) -> list[View]:
     ]
     sources = {path: (re.findall("[0-9]+", path.stem) or [path.stem])[0] for path, _ in files}
     ordered = sorted(set(sources.values()), key=lambda source: (len(source), source))
-    scenes = {source: f"#{place // STRETCH}" for place, source in enumerate(ordered)} | read_scenes(folder.parent)
+    scene_of = read_scenes(folder.parent)
+    scenes = {source: scene_of(source, f"#{place // STRETCH}") for place, source in enumerate(ordered)}
     return [View(path.name, scenes[sources[path]], path, action) for path, action in files]
 
 

@@ -3,6 +3,8 @@
 import io
 import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import cv2
@@ -10,10 +12,11 @@ import numpy as np
 from PIL import Image
 
 from forestnav_ros.errors import FrameError
+from forestnav_ros.limits import PICTURE_PIXELS
 from forestnav_ros.vision.pixels import Array, Picture
 from forestnav_ros.vision.rvl import decode_rvl
 
-MAX_PIXELS = 64_000_000
+FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "PPM", "JPEG2000", "GIF")
 
 # ROS names a Bayer pattern by its first two rows; OpenCV by the second and third pixels of its second row.
 _BAYER = {
@@ -76,7 +79,7 @@ def _compressed_depth(message: Any) -> tuple[Array, float]:
     body = data[DEPTH_HEADER.size :] if has_header else data
     if "rvl" in named and len(body) >= RVL_HEADER.size:
         width, height = RVL_HEADER.unpack_from(body.data)
-        _check_size(width, height)
+        check_size(width, height)
         values = decode_rvl(body[RVL_HEADER.size :], width * height).reshape(height, width)
     else:
         values = decode_compressed(body, cv2.IMREAD_UNCHANGED)
@@ -98,28 +101,34 @@ def _depth_encoding(name: str) -> tuple[str, float]:
 def decode_compressed(data: Any, flags: int = cv2.IMREAD_COLOR) -> Picture:
     """The bytes alone decide the shape, since publishers fill in `format` loosely."""
     buffer = np.frombuffer(data, np.uint8)
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(buffer.data)) as header:
-            _check_size(*header.size)
-        picture = cv2.imdecode(buffer, flags)
-    except Image.DecompressionBombError as error:
-        raise FrameError(f"the picture is past the limit of {MAX_PIXELS:,} pixels") from error
-    except (OSError, ValueError, cv2.error):
-        picture = None
-    if picture is None:
-        raise FrameError(f"its {len(buffer)} bytes are not a whole JPEG, PNG or other known picture")
+    with opened_picture(buffer.data):
+        if (picture := cv2.imdecode(buffer, flags)) is None:
+            raise ValueError("OpenCV cannot decode it")
     return picture
 
 
-def _check_size(width: int, height: int) -> None:
-    if not 0 < width * height <= MAX_PIXELS:
-        raise FrameError(f"a picture of {width}x{height} is outside the limits of 1 to {MAX_PIXELS:,} pixels")
+@contextmanager
+def opened_picture(data: bytes | memoryview) -> Iterator[Image.Image]:
+    """Its size is checked from its header, before it is decoded. A failure to decode it is a `FrameError` too."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            check_size(*image.size)
+            yield image
+    except Image.DecompressionBombError as error:
+        raise FrameError(f"the picture is past the limit of {PICTURE_PIXELS:,} pixels") from error
+    except (OSError, ValueError, SyntaxError, TypeError, OverflowError, cv2.error) as error:
+        raise FrameError(f"its {len(data)} bytes are not a whole JPEG, PNG or other known picture") from error
+
+
+def check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= PICTURE_PIXELS:
+        raise FrameError(f"a picture of {width}x{height} is outside the limits of 1 to {PICTURE_PIXELS:,} pixels")
 
 
 def _rows(message: Any, pixel_bytes: int) -> Array:
     """Each row's bytes, without its padding."""
     width, height, step = message.width, message.height, message.step
-    _check_size(width, height)
+    check_size(width, height)
     data, row = np.frombuffer(message.data, np.uint8), width * pixel_bytes
     if step < row:
         raise FrameError(f"step is {step}, but a row of {width} {message.encoding} pixels takes {row} bytes")

@@ -9,6 +9,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from forestnav_ros.errors import ModelError
+from forestnav_ros.files import read_at_most
+from forestnav_ros.limits import NETWORK_BYTES
 from forestnav_ros.vision.pixels import Array, Picture, Size, network_pixels
 
 FORMAT_VERSION = 1
@@ -64,9 +66,9 @@ def _load(path: Path) -> Any:
     if not path.is_file():
         raise ModelError(f"there is no model file at {path}")
     try:
-        interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+        interpreter = Interpreter(model_content=read_at_most(path, NETWORK_BYTES, ModelError), num_threads=1)
         interpreter.allocate_tensors()
-    except (OSError, ValueError, RuntimeError) as error:
+    except (ValueError, RuntimeError) as error:
         raise ModelError(f"{path} is not a LiteRT (.tflite) model that can be run: {error}") from error
     for name in interpreter.get_signature_list():
         if ours := re.fullmatch(r"forestnav_\w+_v(\d+)", name):

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from forestnav_ros.errors import SettingsError
-from forestnav_ros.settings import Settings, number, read_yaml
+from forestnav_ros.settings import Settings, number
+from forestnav_ros.yaml_files import read_yaml
 
 
 class Chassis(Settings):

@@ -74,9 +74,13 @@ def _defined_store(name: str, definition: str, is_idl: bool, standard: Stores) -
 
 def _with_dependencies(name: str, defined: Typesdict, standard: Stores) -> Typesdict:
     """The type and all that it is built from, with standard types standing in for those that the bag leaves out."""
-    types = {name: defined.get(name) or _standard_store(standard).fielddefs[name]}
-    for _, field in types[name][1]:
-        element = field[1][0] if field[0] in (Nodetype.ARRAY, Nodetype.SEQUENCE) else field
-        if isinstance(element, tuple) and isinstance(element[1], str):
-            types |= _with_dependencies(element[1], defined, standard)
+    types: Typesdict = {}
+    wanted = {name}
+    while wanted:
+        name = wanted.pop()
+        types[name] = defined.get(name) or _standard_store(standard).fielddefs[name]
+        for _, field in types[name][1]:
+            element = field[1][0] if field[0] in (Nodetype.ARRAY, Nodetype.SEQUENCE) else field
+            if isinstance(element, tuple) and isinstance(element[1], str) and element[1] not in types:
+                wanted.add(element[1])
     return types

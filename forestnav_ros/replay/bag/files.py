@@ -5,6 +5,8 @@ import stat
 from pathlib import Path
 
 from forestnav_ros.errors import InputError
+from forestnav_ros.files import read_at_most
+from forestnav_ros.limits import YAML_BYTES
 
 METADATA = "metadata.yaml"
 METADATA_KEY = "rosbag2_bagfile_information"
@@ -21,8 +23,8 @@ def is_bag(path: Path) -> bool:
             return True
         # Folders of pictures have files called metadata.yaml too.
         metadata = find_metadata(path)
-        return metadata is not None and METADATA_KEY.encode() in metadata.read_bytes()
-    except OSError:
+        return metadata is not None and METADATA_KEY.encode() in read_at_most(metadata, YAML_BYTES)
+    except (OSError, InputError):
         return False
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path, PureWindowsPath
 
-import yaml
+from forestnav_ros.yaml_files import read_yaml
 
 from .files import METADATA, METADATA_KEY, find_metadata, plain_name
 
@@ -13,13 +13,13 @@ def check_metadata(folder: Path, files: list[Path], message_count: int) -> list[
     if metadata is None:
         return [f"There is no {METADATA}, as when a recording is cut short; the storage files are read directly."]
     try:
-        information = yaml.safe_load(metadata.read_bytes())[METADATA_KEY]
+        information = read_yaml(metadata)[METADATA_KEY]
         # Foxy puts the folder's name in front; PureWindowsPath takes either kind of slash.
-        listed = [plain_name(PureWindowsPath(name).name) for name in information["relative_file_paths"]]
+        listed = dict.fromkeys(plain_name(PureWindowsPath(name).name) for name in information["relative_file_paths"])
         listed_count = int(information["message_count"])
     except Exception:  # bad YAML, or good YAML of any other shape
         return [f"{METADATA} is damaged or unreadable; the storage files are read directly."]
-    present = [plain_name(file.name) for file in files]
+    present = dict.fromkeys(plain_name(file.name) for file in files)
     notes = []
     if not information.get("storage_identifier"):
         notes.append(f"{METADATA} has a blank storage identifier; the format is taken from the files.")

@@ -90,6 +90,8 @@ class Bag:
             except Exception as error:  # each decompressor and parser has errors of its own
                 if isinstance(error, OSError) and error.errno:  # bz2 raises one with no number for bad data
                     self._note(f"Some of {name} could not be read: {_reason(error)}.")
+                elif isinstance(error, InputError):
+                    self._note(f"Some of {name} is left out: {error}.")
                 else:
                     self._note(f"{name} has damaged chunks, whose messages are left out.")
             return records

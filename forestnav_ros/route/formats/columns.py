@@ -23,7 +23,7 @@ class Columns:
     @lru_cache(maxsize=8)
     def named(header: tuple[str, ...]) -> "Columns | None":
         """Heads may have other words too, as in `GPS latitude (deg)` or `gpsLat`."""
-        words = [set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", head).lower())) for head in header]
+        words = list(map(_words, header))
         lats, lons, names = (_matching(words, known) for known in (LATITUDE, LONGITUDE, NAME))
         if not lats or not lons or lats == lons:
             return None
@@ -42,6 +42,15 @@ class Columns:
             return None
         lat, lon = reversed(pair) if angles[pair[0]].side in ("E", "W") else pair
         return Columns(lat, lon, next((at for at, cell in enumerate(cells) if len(cell) and at not in angles), None))
+
+    def contradicted_by(self, header: Sequence[str]) -> bool:
+        """Whether a header, of which only one head is understood, has the guessed columns the other way round."""
+        others = {self.lat: LONGITUDE, self.lon: LATITUDE}
+        return len(header) > max(others) and any(_words(header[at]) & known for at, known in others.items())
+
+
+def _words(head: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", head).lower()))
 
 
 def _matching(heads: Sequence[set[str]], known: set[str]) -> list[int]:

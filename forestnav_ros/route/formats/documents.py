@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from forestnav_ros.errors import RouteError
+from forestnav_ros.limits import NESTING, ROUTE_POINTS, at_most
 from forestnav_ros.route.formats.columns import Columns
 from forestnav_ros.route.formats.coordinates import read_point
-from forestnav_ros.route.formats.limits import MAX_DEPTH, MAX_POINTS, at_most
 from forestnav_ros.route.formats.mavlink import read_plan
 from forestnav_ros.route.route import Point, Tracks
 
@@ -31,13 +31,13 @@ def read_document(content: Any) -> Tracks:
 
 
 def _marked(tracks: Tracks, properties: object) -> Tracks:
-    if isinstance(properties, dict) and properties.get("planned") is True:
+    if isinstance(properties, dict) and str(properties.get("planned")).lower() == "true":
         return [[replace(point, planned=True) for point in track] for track in tracks]
     return tracks
 
 
 def _waypoints(records: Any) -> Tracks:
-    at_most(len(records), MAX_POINTS, "points")
+    at_most(len(records), ROUTE_POINTS, "points")
     points = []
     for number, record in enumerate(records.values() if isinstance(records, dict) else records, 1):
         fields = record.get("position", record) if isinstance(record, dict) else {}
@@ -62,7 +62,7 @@ class _GeoJson:
         self.tracks = self._lines if any(self._lines) else [self._points]
 
     def _add(self, item: Any, name: str, depth: int) -> None:
-        at_most(depth, MAX_DEPTH, "levels of nesting")
+        at_most(depth, NESTING, "levels of nesting")
         match item["type"].lower():
             case "featurecollection" | "geometrycollection" as kind:
                 for member in item["features" if kind == "featurecollection" else "geometries"]:
@@ -84,7 +84,7 @@ class _GeoJson:
 
     def _read(self, positions: Any, name: str = "") -> list[Point]:
         first, self._count = self._count + 1, self._count + len(positions)
-        at_most(self._count, MAX_POINTS, "points")
+        at_most(self._count, ROUTE_POINTS, "points")
         if not all(isinstance(position, list) for position in positions):
             raise RouteError(f"from position {first} on, each should be [longitude, latitude]")
         return [read_point(at[1], at[0], f"position {n}", name) for n, at in enumerate(positions, first)]

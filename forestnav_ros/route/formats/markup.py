@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from forestnav_ros.errors import RouteError
+from forestnav_ros.limits import NESTING, ROUTE_ELEMENTS, ROUTE_POINTS, at_most
 from forestnav_ros.route.formats.coordinates import read_point
-from forestnav_ros.route.formats.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_POINTS, at_most
 from forestnav_ros.route.route import Point, Tracks
 
 
@@ -26,9 +26,9 @@ def _parse(content: bytes) -> Element:
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth, count
         depth, count = depth + 1, count + 1
-        if depth > MAX_DEPTH or count > MAX_ELEMENTS:
-            at_most(depth, MAX_DEPTH, "levels of nesting")
-            at_most(count, MAX_ELEMENTS, "XML elements")
+        if depth > NESTING or count > ROUTE_ELEMENTS:
+            at_most(depth, NESTING, "levels of nesting")
+            at_most(count, ROUTE_ELEMENTS, "XML elements")
         builder.start(tag.rpartition(":")[2], attributes)
 
     def end(tag: str) -> None:
@@ -56,7 +56,7 @@ def _name(element: Element) -> str:
 def _gpx(root: Element) -> Tracks:
     for path, kind in (("trk/trkseg", "trkpt"), ("rte", "rtept"), (".", "wpt")):
         groups = [group.findall(kind) for group in root.findall(path)]
-        at_most(sum(map(len, groups)), MAX_POINTS, "points")
+        at_most(sum(map(len, groups)), ROUTE_POINTS, "points")
         tracks, number = [], 1
         for group in groups:
             places = enumerate(group, number)
@@ -74,7 +74,7 @@ def _kml(root: Element) -> Tracks:
     for tuples in root.iter("coordinates"):
         tuples.text = " ".join((tuples.text or "").split()).replace(" ,", ",").replace(", ", ",")
         count += tuples.text.count(" ") + 1
-    at_most(count, MAX_POINTS, "points")
+    at_most(count, ROUTE_POINTS, "points")
     for number, placemark in enumerate(root.iter("Placemark"), 1):
         where = f"placemark {number}"
         for shape in placemark.iter():

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from forestnav_ros.errors import RouteError
+from forestnav_ros.limits import ROUTE_POINTS, at_most
 from forestnav_ros.route.formats.coordinates import read_point
-from forestnav_ros.route.formats.limits import MAX_POINTS, at_most
 from forestnav_ros.route.route import Point, Tracks
 
 WAYPOINT, SPLINE_WAYPOINT = 16, 82
@@ -33,7 +33,7 @@ def read_plan(plan: dict[str, Any]) -> Tracks:
 def read_wpl(text: str) -> Tracks:
     points: list[Point] = []
     lines = text.splitlines()
-    at_most(len(lines) - 1, MAX_POINTS, "points")
+    at_most(len(lines) - 1, ROUTE_POINTS, "points")
     for number, line in enumerate(lines, 1):
         cells = line.split()
         if not cells or cells[0].startswith(("#", "QGC")):

@@ -7,17 +7,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from forestnav_ros.errors import RouteError
+from forestnav_ros.limits import ROUTE_LINE, ROUTE_POINTS, at_most
 from forestnav_ros.route.formats.columns import Columns
 from forestnav_ros.route.formats.coordinates import read_angle, read_point
-from forestnav_ros.route.formats.limits import MAX_POINTS, at_most
 from forestnav_ros.route.route import Point, Tracks
-from forestnav_ros.tables import Row, split_rows
+from forestnav_ros.tables import Row, closed_quotes, split_rows
 
 SEPARATORS = "\t;|, "
 """The comma comes late, as it may be a decimal one."""
 HEMISPHERES = {"N", "S", "E", "W", "NORTH", "SOUTH", "EAST", "WEST"}
 TITLE_ROWS = 100
-LONGEST_LINE = 10_000
 _UNIT = re.compile(r"(?i)[(\[]?(-|°|(decimal )?deg(rees)?)[)\]]?")
 _TWO_SIDES = re.compile(r"(?i)(.*[\d\W][NSEW])\s+(\d.*[NSEW])|([NSEW] ?\d.*?)\s+([NSEW] ?\d.*)")
 
@@ -32,15 +31,18 @@ class Layout(NamedTuple):
 
 
 def read_spreadsheet(text: str) -> Tracks:
-    at_most(max(map(text.count, "\r\n")), 2 * MAX_POINTS, "lines")
-    at_most(max(map(len, text.splitlines())), LONGEST_LINE, "characters in a line")
+    if "\0" in text[:4]:
+        raise RouteError("it is not UTF-8 text; save it as CSV UTF-8")
+    at_most(max(map(text.count, "\r\n")), 2 * ROUTE_POINTS, "lines")
+    at_most(max(map(len, text.splitlines())), ROUTE_LINE, "characters in a line")
     tops = {separator: list(islice(_rows(text, separator), TITLE_ROWS)) for separator in SEPARATORS}
     guesses = _recognised({separator: _data(top) for separator, top in tops.items()}, Columns.guessed)
     if headers := _recognised(tops, Columns.named):
         # A title may mention latitude and longitude too. The header is the last to do so before the numbers.
         numbers = min((guess.line for guess in guesses), default=math.inf)
         header = max((one for one in headers if one.line < numbers), key=lambda one: one.line, default=headers[0])
-        return [list(_under(header, (row for row in _rows(text, header.separator) if row[0] > header.line)))]
+        rows = closed_quotes(_rows(text, header.separator), header.separator, "the table")
+        return [list(_under(header, (row for row in rows if row[0] > header.line)))]
     if any({"x", "y"} <= {cell.lower() for cell in cells} for top in tops.values() for _, cells in top):
         raise RouteError("columns x and y could be metres; if they are degrees, name them lon and lat")
     if not guesses:
@@ -49,7 +51,7 @@ def read_spreadsheet(text: str) -> Tracks:
     for other in guesses:
         if other.separator == first.separator and other.columns.lat != first.columns.lat:
             raise RouteError(f"lines {first.line} and {other.line} are laid out differently; add a header line")
-    return [list(_headless(first.columns, _rows(text, first.separator)))]
+    return [list(_headless(first.columns, closed_quotes(_rows(text, first.separator), first.separator, "the table")))]
 
 
 def _recognised(tops: Mapping[str, Iterable[Row]], find: Callable[[tuple[str, ...]], Columns | None]) -> list[Layout]:
@@ -94,7 +96,7 @@ def _joined(cells: list[str]) -> list[str]:
 def _under(header: Layout, rows: Iterator[Row]) -> Iterator[Point]:
     sides = {at: side for at in (header.columns.lat, header.columns.lon) if (side := _side_of(header.cells[at]))}
     for count, (number, cells) in enumerate(_data(rows)):
-        at_most(count, MAX_POINTS, "points")
+        at_most(count, ROUTE_POINTS, "points")
         coordinates = [cell for at, cell in enumerate(cells) if at in (header.columns.lat, header.columns.lon)]
         if cells == header.cells or (not count and coordinates and all(map(_UNIT.fullmatch, coordinates))):
             continue
@@ -122,7 +124,7 @@ def _with_sides(number: int, cells: list[str], sides: Mapping[int, str]) -> list
 def _headless(columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
     count = 0
     for number, cells in _data(rows):
-        at_most(count, MAX_POINTS, "points")
+        at_most(count, ROUTE_POINTS, "points")
         cells = _joined(cells)
         places = [cell for at, cell in enumerate(cells) if at in (columns.lat, columns.lon)]
         if count or any(read_angle(cell) or re.search(r"[.,]\d{3}", cell) for cell in places):
@@ -130,6 +132,8 @@ def _headless(columns: Columns, rows: Iterator[Row]) -> Iterator[Point]:
             yield _point(number, cells, columns)
         elif {cell.lower() for cell in cells} & {"east", "north", "easting", "northing"}:
             raise RouteError(f"line {number} names metres east and north; a route needs columns lat and lon")
+        elif columns.contradicted_by(cells):
+            raise RouteError(f"line {number} seems to put longitude first; name both columns, as lon and lat")
 
 
 def _point(number: int, cells: list[str], columns: Columns) -> Point:

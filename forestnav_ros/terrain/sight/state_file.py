@@ -4,25 +4,22 @@ from pathlib import Path
 from threading import Thread
 
 from forestnav_ros.errors import ModelError
-from forestnav_ros.files import write_whole
+from forestnav_ros.files import read_at_most, write_whole
+from forestnav_ros.limits import JSON_MODEL_BYTES
 from forestnav_ros.terrain.sight.hindsight import LEVELS
 from forestnav_ros.terrain.sight.learner import Learner
 from forestnav_ros.terrain.sight.methods import METHODS
 from forestnav_ros.terrain.sight.saved import Saved
 
-LARGEST = 30_000_000
-
 
 def read_learner(path: Path, origin: dict[str, str]) -> Learner:
     """`origin` names the classifier, and whatever else the file must have been learned with."""
+    content = read_at_most(path, JSON_MODEL_BYTES, ModelError)
     try:
-        with path.open("rb") as file:
-            saved = Saved.model_validate_json(file.read(LARGEST))
+        saved = Saved.model_validate_json(content)
         if other := [name for name, value in origin.items() if saved.origin.get(name) != value]:
             raise ModelError(f"{path} was learned with another {' and '.join(other)}")
         return saved.learner(METHODS[origin["classifier"]])
-    except OSError as error:
-        raise ModelError(f"cannot read {path}: {error.strerror}") from error
     except ValueError:
         raise ModelError(f"{path} is damaged, of another version, or not from terrain by sight") from None
 
