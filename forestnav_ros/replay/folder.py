@@ -2,26 +2,25 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from forestnav_ros import __version__
+from forestnav_ros.drafts import DRAFT, drafting
 from forestnav_ros.errors import InputError
 from forestnav_ros.files import write_whole
 
 FORMAT_VERSION = 1
 SUMMARY = "summary.json"
-DRAFT = ".unfinished-"
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
     """Empty unless forestnav wrote the folder."""
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, RecursionError):
         summary = json.loads((folder / SUMMARY).read_bytes())
-        if isinstance(summary, dict) and "forestnav" in summary:
+        if isinstance(summary, dict) and "forestnav" in summary and isinstance(summary.get("format", 1), int):
             return summary
     return {}
 
@@ -52,21 +51,9 @@ def run_folder(out: Path, command: str, names: Sequence[str]) -> Iterator[Path]:
     if taken and read_summary(out).get("command") != command:
         raise InputError(f"{out / taken[0]} is not from an earlier `forestnav {command}`; choose another --out")
     check_version(out)
-    created = not out.exists()
-    out.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(prefix=DRAFT, dir=out))
-    try:
+    # The summary goes first: it marks the folder as ours, so a move that is cut short can be run again.
+    with drafting(out, [SUMMARY, *names]) as draft:
         yield draft
-        # The summary goes first: it marks the folder as ours, so a move that is cut short can be run again.
-        order = [SUMMARY, *names]
-        for file in sorted(draft.rglob("*"), key=lambda path: order.index(path.relative_to(draft).parts[0])):
-            if file.is_file():
-                (target := out / file.relative_to(draft)).parent.mkdir(parents=True, exist_ok=True)
-                file.replace(target)
-    finally:
-        shutil.rmtree(draft)
-        if created and not any(out.iterdir()):
-            out.rmdir()
 
 
 def clear_drafts(folder: Path) -> None:

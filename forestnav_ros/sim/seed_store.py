@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from forestnav_ros.drafts import DRAFT
 from forestnav_ros.errors import InputError
-from forestnav_ros.replay.folder import DRAFT
 from forestnav_ros.workers import Workers, in_parallel
 from forestnav_ros.workers.fingerprint import digest
 from forestnav_ros.workers.finished import note_skipped, recall, record
