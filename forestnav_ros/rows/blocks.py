@@ -1,6 +1,5 @@
 """Sorts lanes into blocks, and each block into runs of lanes that lie side by side."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -55,16 +54,17 @@ def _is_planted(lanes: list[Lane]) -> bool:
 
 def _neighbours(lanes: list[Lane]) -> dict[Side, Side]:
     """For each side of a lane, the side that shares most of that row with it."""
-    banks, sides = [], []
-    for number, lane in enumerate(lanes):
+    banks = []  # Bank 2n is the right of lane n, and bank 2n + 1 its left.
+    for lane in lanes:
         half = across(unit(np.gradient(lane.line, axis=0))) * lane.widths[:, None] / 2
-        for left in (False, True):
-            banks.append((lane.line - half if left else lane.line + half)[::2])
-            sides += [(number, left)] * len(banks[-1])
-    pairs = KDTree(np.vstack(banks)).query_pairs(0.3 * pitch_of(lanes), output_type="ndarray")
-    shared = Counter((sides[a], sides[b]) for a, b in pairs.tolist() if sides[a][0] != sides[b][0])
+        banks += [(lane.line + half)[::2], (lane.line - half)[::2]]
+    near = KDTree(np.vstack(banks)).query_pairs(0.3 * pitch_of(lanes), output_type="ndarray")
+    pairs = np.repeat(np.arange(len(banks)), list(map(len, banks)))[near]
+    pairs = pairs[pairs[:, 0] // 2 != pairs[:, 1] // 2]
+    _, firsts, counts = np.unique(pairs @ (len(banks), 1), return_index=True, return_counts=True)
     beside: dict[Side, Side] = {}
-    for (one, other), _ in shared.most_common():
+    for pair in pairs[firsts[np.lexsort((firsts, -counts))]].tolist():
+        one, other = ((bank // 2, bool(bank % 2)) for bank in pair)
         beside.setdefault(one, other)
         beside.setdefault(other, one)
     return beside

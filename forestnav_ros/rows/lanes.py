@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from scipy.spatial import KDTree
 
-from forestnav_ros.rows.lines import across, length_of, look_up, marks, unit
+from forestnav_ros.rows.lines import across, dot, length_of, look_up, marks, unit
 from forestnav_ros.rows.middles import STEP, Middle, find_middles
 from forestnav_ros.rows.network import Sighting
 from forestnav_ros.vision.pixels import Array
@@ -35,7 +35,8 @@ class Lane(Middle):
         """With its last stretch drawn straight to a point near its end."""
         cut = self.widths[-1] / 4 + max(float((self.line[-1] - point) @ self.outward), 0)
         kept = max(np.count_nonzero(marks(self.line[::-1]) > cut), 1)
-        return Lane(np.vstack([self.line[:kept], point]), np.r_[self.widths[:kept], self.widths[-1]], self.confidences)
+        widths = np.append(self.widths[:kept], self.widths[-1])
+        return Lane(np.vstack([self.line[:kept], point]), widths, self.confidences)
 
 
 class _Ends:
@@ -81,9 +82,9 @@ def _links(ends: _Ends, rows: Array, pitch: float) -> dict[int, tuple[int, Middl
     pairs = KDTree(ends.places).query_pairs(LONGEST_GAP * pitch, output_type="ndarray")
     one, other = pairs[pairs[:, 0] // 2 != pairs[:, 1] // 2].T
     step, heading = ends.places[other] - ends.places[one], unit(ends.outward[one] - ends.outward[other])
-    ahead, aside = (step * heading).sum(axis=1), np.abs((step * across(heading)).sum(axis=1))
+    ahead, aside = dot(step, heading), np.abs(dot(step, across(heading)))
     narrower, wider = np.sort([ends.widths[one], ends.widths[other]], axis=0)
-    facing = (ends.outward[one] * ends.outward[other]).sum(axis=1) < -FACING
+    facing = dot(ends.outward[one], ends.outward[other]) < -FACING
     possible = facing & (ahead > -2) & (aside < 1 + (narrower + pitch) / 6) & (wider < narrower + 0.7 * pitch)
     links: dict[int, tuple[int, Middle]] = {}
     misfits = ahead + 4 * aside + 3 * (wider - narrower)

@@ -8,7 +8,9 @@ from forestnav_ros.vision.pixels import Array
 
 def marks(line: Array) -> Array:
     """How far along the line each point lies."""
-    return np.concatenate([[0.0], np.hypot(*(line[1:] - line[:-1]).T).cumsum()])
+    steps, along = line[1:] - line[:-1], np.zeros(max(len(line), 1))
+    np.hypot(steps[:, 0], steps[:, 1]).cumsum(out=along[1:])
+    return along
 
 
 def length_of(line: Array) -> float:
@@ -20,7 +22,9 @@ def at(line: Array, along: Array | list[float]) -> Array:
 
 
 def _between(line: Array, known: Array, along: Array | list[float]) -> Array:
-    return np.column_stack([np.interp(along, known, axis) for axis in line.T])
+    points = np.empty((len(along), 2))
+    points[:, 0], points[:, 1] = np.interp(along, known, line[:, 0]), np.interp(along, known, line[:, 1])
+    return points
 
 
 def resampled(line: Array, step: float) -> Array:
@@ -45,6 +49,17 @@ def simplified(line: Array, tolerance: float) -> Array:
 
 def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-9))
+
+
+def dot(one: Array, other: Array) -> Array:
+    """Of each pair of vectors. It is several times as fast as a sum along the last axis."""
+    return np.asarray(one[..., 0] * other[..., 0] + one[..., 1] * other[..., 1])
+
+
+def heading(line: Array, start: float, stop: float) -> Array:
+    """The unit vector from the point that is `start` along the line to the one that is `stop` along it."""
+    first, last = at(line, [start, stop])
+    return unit(last - first)
 
 
 def across(vectors: Array) -> Array:

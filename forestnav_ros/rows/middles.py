@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
 from forestnav_ros.rows.clusters import graph_of
-from forestnav_ros.rows.lines import across, at, length_of, look_up, resampled, smoothed, unit
+from forestnav_ros.rows.lines import across, dot, heading, length_of, look_up, resampled, smoothed, unit
 from forestnav_ros.vision.pixels import Array
 
 OPPOSITE = math.cos(math.radians(135))
@@ -44,7 +44,7 @@ class Middle:
     @cached_property
     def outward(self) -> Array:
         """The direction in which it leaves its last point."""
-        return unit(np.diff(at(self.line[::-1], [self.widths[-1] + 6, 0]), axis=0)[0])
+        return heading(self.line[::-1], self.widths[-1] + 6, 0)
 
 
 def find_middles(rows: Array) -> list[Middle]:
@@ -54,9 +54,9 @@ def find_middles(rows: Array) -> list[Middle]:
         return []
     found = []
     for chain in _chains(pixels):
-        line = smoothed(middles[chain], 3)
-        widths = np.hypot(*(banks[chain, 0] - banks[chain, 1]).T)
-        kept = slice(_overrun(line, widths, banks[chain]), len(line) - _overrun(*_backward(line, widths, banks[chain])))
+        line, own = smoothed(middles[chain], 3), banks[chain]
+        widths = np.hypot(*(own[:, 0] - own[:, 1]).T)
+        kept = slice(_overrun(line, widths, own), len(line) - _overrun(line[::-1], widths[::-1], own[::-1]))
         if len(line[kept]) >= FEWEST_PIXELS:
             even = resampled(line[kept], STEP)
             widths = np.interp(np.linspace(0, 1, len(even)), np.linspace(0, 1, len(line[kept])), widths[kept])
@@ -64,35 +64,37 @@ def find_middles(rows: Array) -> list[Middle]:
     return found
 
 
-def _backward(*arrays: Array) -> list[Array]:
-    return [array[::-1] for array in arrays]
-
-
 def _ridge(rows: Array) -> tuple[Array, Array, Array]:
     """The pixels at which the nearest row changes sides; the exact middle there; and both nearest points."""
-    nearest = distance_transform_edt(~rows, return_distances=False, return_indices=True)[::-1]
-    parts = []
-    for dx, dy in ((1, 0), (0, 1)):
-        jump = np.abs(nearest[:, dy:, dx:] - nearest[:, : rows.shape[0] - dy, : rows.shape[1] - dx])
-        y, x = np.divmod(np.flatnonzero(np.maximum(*jump) > 1), jump.shape[2])  # Faster than np.nonzero.
-        pixels = np.column_stack([x, y])
-        parts.append((pixels, pixels + np.array([dx, dy]) / 2, nearest[:, y, x].T, nearest[:, y + dy, x + dx].T))
-    pixels, between, one, other = map(np.concatenate, zip(*parts, strict=True))
-    opposite = (unit(one - between) * unit(other - between)).sum(axis=1) < OPPOSITE
-    opposite &= np.hypot(*(one - other).T) < WIDEST
-    pixels, between, banks = pixels[opposite], between[opposite], np.stack([one, other], axis=1)[opposite]
+    nearest = distance_transform_edt(~rows, return_distances=False, return_indices=True)
+    parts = _changes_of_side(nearest, 1, 0), _changes_of_side(nearest, 0, 1)
+    pixels, between, banks = map(np.concatenate, zip(*parts, strict=True))
     normal = unit(banks[:, 1] - banks[:, 0])
     near_row, step = cv2.dilate(rows.view(np.uint8), np.ones((3, 3), np.uint8)), ALONGSIDE * across(normal)[:, None]
     beside = (look_up(near_row, banks + step) | look_up(near_row, banks - step)).all(axis=1)
-    middles = between + normal * ((banks.mean(axis=1) - between) * normal).sum(axis=1, keepdims=True)
+    middles = between + normal * dot((banks[:, 0] + banks[:, 1]) / 2 - between, normal)[:, None]
     once = np.flatnonzero(beside)[np.unique(pixels[beside] @ (1, rows.shape[1]), return_index=True)[1]]
     return pixels[once], middles[once], banks[once]
 
 
-def _chains(pixels: Array) -> list[list[int]]:
+def _changes_of_side(nearest: Array, dx: int, dy: int) -> tuple[Array, Array, Array]:
+    """Pixels whose nearest row lies opposite to their neighbour's; the points between the two; and both banks."""
+    _, height, width = nearest.shape
+    jump_y, jump_x = (cv2.absdiff(axis[dy:, dx:], axis[: height - dy, : width - dx]) > 1 for axis in nearest)
+    y, x = np.divmod(np.flatnonzero(jump_y | jump_x), width - dx)  # Faster than np.nonzero.
+    # These have a row for each point, but lie in memory column by column, which NumPy works through far faster.
+    pixels, flat = np.array([x, y]).T, nearest.reshape(2, -1)
+    one, other = (flat.take(y * width + x + step, axis=1)[::-1].T for step in (0, dy * width + dx))
+    between = pixels + np.array([dx, dy]) / 2
+    opposite = (dot(unit(one - between), unit(other - between)) < OPPOSITE) & (np.hypot(*(one - other).T) < WIDEST)
+    return pixels[opposite], between[opposite], np.stack([one[opposite], other[opposite]], axis=1)
+
+
+def _chains(pixels: Array) -> list[Array]:
     """The longest way through each group of pixels that touch, or nearly."""
     pairs = KDTree(pixels).query_pairs(2.1, output_type="ndarray")
-    graph = graph_of(pairs, len(pixels), 0.01 + ((pixels[pairs[:, 0]] - pixels[pairs[:, 1]]) ** 2).sum(axis=1))
+    steps = pixels.take(pairs[:, 0], axis=0) - pixels.take(pairs[:, 1], axis=0)
+    graph = graph_of(pairs, len(pixels), 0.01 + dot(steps, steps))
     _, groups = connected_components(graph, directed=False)
     _, tips, sizes = np.unique(groups, return_index=True, return_counts=True)
     for _ in range(2):
@@ -103,12 +105,12 @@ def _chains(pixels: Array) -> list[list[int]]:
         chains.append(chain := [tip])
         while previous[chain[-1]] >= 0:
             chain.append(previous[chain[-1]])
-    return [chain for chain in chains if len(chain) >= FEWEST_PIXELS]
+    return [np.array(chain) for chain in chains if len(chain) >= FEWEST_PIXELS]
 
 
 def _overrun(line: Array, widths: Array, banks: Array) -> int:
     """How many of the first points lie out beyond the end of either row."""
     skipped = min(widths[0] / 2, length_of(line) / 3)
-    inward = unit(np.diff(at(line, [skipped, skipped + widths[0] + 6]), axis=0)[0])
+    inward = heading(line, skipped, skipped + widths[0] + 6)
     level = (banks[0] @ inward).max() + ROW_CAP
     return int((line @ inward > level - 0.5).argmax())

@@ -22,8 +22,7 @@ def _refine_last(lane: Lane, plants: Array) -> Lane:
     """To midway between the two rows, and level with the last plant of the shorter."""
     for _ in range(MOST_MOVES):
         end, outward, width = lane.line[-1], lane.outward, lane.widths[-4:].mean()
-        sides = np.multiply.outer([1, -1], ASIDE)[:, None, :, None] * across(outward)
-        seen = look_up(plants, end + width * (ALONG[:, None, None] * outward + sides))
+        seen = _look_round(plants, end, outward, width)
         if not seen.any(axis=(1, 2)).all():
             break
         banks, are_hedges = zip(*map(_nearest_row, seen), strict=True)
@@ -35,6 +34,14 @@ def _refine_last(lane: Lane, plants: Array) -> Lane:
         if not (is_far and may_go_far):
             break
     return lane
+
+
+def _look_round(plants: Array, end: Array, outward: Array, width: float) -> Array:
+    """What stands at each place, by side, `ALONG` and `ASIDE`."""
+    aside = np.multiply.outer([1, -1], ASIDE)[:, None]
+    axes = zip(end, outward, across(outward), strict=True)
+    places = np.array([start + width * (ALONG[:, None] * out + aside * side) for start, out, side in axes])
+    return look_up(plants, np.moveaxis(places, 0, -1))
 
 
 def _nearest_row(seen: Array) -> tuple[Array, bool]:

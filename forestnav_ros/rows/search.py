@@ -1,7 +1,8 @@
 """A* over a map of the room at each pixel: its distance from the nearest pixel that cannot be driven on."""
 
-import heapq
 import math
+from functools import lru_cache
+from heapq import heappop, heappush
 
 import numpy as np
 
@@ -13,6 +14,10 @@ OFF_MIDDLE, HASTE = 8.0, 1.5
 """The extra cost of a step with no room at all, and the weight of the distance that is left."""
 SAMPLING, OFF_LATTICE = 0.7, 0.75
 """A line off the lattice is checked every so many pixels, and needs so much more room for corners that it may clip."""
+STRIDE_ROOM = 2.9
+"""A stride needs this many times its length to spare, as a step from off the lattice may be 2√2 strides long."""
+SETTLED = -1.0
+"""Stands for the cost of a pixel that the search has finished with."""
 Pixel = tuple[int, int]
 
 
@@ -35,33 +40,41 @@ def _pixel(point: Array) -> Pixel:
 
 def _a_star(room: Array, start: Pixel, goal: Pixel, needed: float, wanted: float) -> list[Pixel] | None:
     """It strides on a coarser lattice where there is room to spare, so that a finer map costs little more."""
-    at = np.ascontiguousarray(room).data
-    costs, before, done = {start: 0.0}, dict[Pixel, Pixel](), set[Pixel]()
-    frontier = [(0.0, start)]
+    rooms, width, (goal_x, goal_y) = room.ravel().data, room.shape[1], goal
+    first, last = (y * width + x for x, y in (start, goal))
+    costs, before, frontier = {first: 0.0}, dict[int, int](), [(0.0, *start)]
+    cost_of, inf, hypot = costs.get, math.inf, math.hypot  # The loop below is most of the time of a slow plan.
     while frontier:
-        x, y = here = heapq.heappop(frontier)[1]
-        if here in done:
+        _, x, y = heappop(frontier)
+        if (so_far := costs[here := y * width + x]) == SETTLED:
             continue
-        done.add(here)
-        if here == goal:
-            way = [goal]
-            while way[-1] != start:
+        if here == last:
+            way = [last]
+            while way[-1] != first:
                 way.append(before[way[-1]])
-            return way[::-1]
-        spare, so_far = at[y, x] - needed - OFF_LATTICE, costs[here]
-        stride = 1 << int(math.log2(max(spare / 2.9, 1)))
-        left, top = x - x % stride, y - y % stride
-        steps = [(left + dx * stride, top + dy * stride) for dx, dy in MOVES]
-        for step in [*steps, goal] if math.dist(here, goal) < spare else steps:
-            if step in done or (there := at[step[1], step[0]]) < needed:
+            return [(pixel % width, pixel // width) for pixel in reversed(way)]
+        costs[here], spare = SETTLED, rooms[here] - needed - OFF_LATTICE
+        stride = 1 << int(math.log2(spare / STRIDE_ROOM)) if spare > STRIDE_ROOM else 1
+        moves = _moves(stride, x % stride, y % stride, width)
+        if (left := hypot(goal_x - x, goal_y - y)) < spare:
+            moves = [*moves, (goal_x - x, goal_y - y, last - here, left)]
+        for dx, dy, offset, length in moves:
+            if (known := cost_of(step := here + offset, inf)) <= so_far or (there := rooms[step]) < needed:
                 continue
-            if spare < 1 and (at[y, step[0]] < needed or at[step[1], x] < needed):  # No squeezing between two corners.
+            if spare < 1 and (rooms[here + dx] < needed or rooms[step - dx] < needed):  # No squeezing between corners.
                 continue
-            cost = so_far + math.dist(here, step) * (1 + OFF_MIDDLE * (1 - there / wanted) if there < wanted else 1)
-            if cost < costs.get(step, math.inf):
+            cost = so_far + (length * (1 + OFF_MIDDLE * (1 - there / wanted)) if there < wanted else length)
+            if cost < known:
                 costs[step], before[step] = cost, here
-                heapq.heappush(frontier, (cost + HASTE * math.dist(step, goal), step))
+                heappush(frontier, (cost + HASTE * hypot(goal_x - x - dx, goal_y - y - dy), x + dx, y + dy))
     return None
+
+
+@lru_cache(maxsize=4096)
+def _moves(stride: int, past_x: int, past_y: int, width: int) -> list[tuple[int, int, int, float]]:
+    """From so far past a point of the lattice to the eight round that: x, y, offset in the flat map, and length."""
+    steps = ((dx * stride - past_x, dy * stride - past_y) for dx, dy in MOVES)
+    return [(dx, dy, dy * width + dx, math.hypot(dx, dy)) for dx, dy in steps]
 
 
 def _straightened(room: Array, way: Array, needed: float, wanted: float) -> Array:
