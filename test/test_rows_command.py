@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import textwrap
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ import pyproj
 import pytest
 import yaml
 from orchards import FIRST, hedges, lane_y, lanes_crossed
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from forestnav_ros.errors import InputError
 from forestnav_ros.robot import Robot
@@ -16,7 +17,9 @@ from forestnav_ros.route.files import read_route
 from forestnav_ros.route.geo import LocalFrame, metres_apart
 from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.route.settings import RouteSettings
+from forestnav_ros.rows.fields import make_field
 from forestnav_ros.rows.map_files import Hints, read_map
+from forestnav_ros.rows.writing import is_writing
 
 CROP = hedges()
 GREY = np.where(CROP, 0, 255).astype(np.uint8)
@@ -85,6 +88,11 @@ def stripes(width, first=0):
     return np.tile((np.arange(200)[:, None] - first) % 20 < width, 240)
 
 
+def margined():
+    """Thick rows from edge to edge, with open ground on both sides."""
+    return np.pad(stripes(14)[:194], ((20, 20), (0, 0)))
+
+
 def clipped(crop):
     """With a collar of the crop's shade."""
     parcel = np.array([[20, 22], [220, 8], [228, 180], [12, 192]])
@@ -98,16 +106,40 @@ def round_ended():
     return crop > 0
 
 
-@pytest.mark.parametrize("crop", [stripes(5), stripes(10), stripes(14, 3), round_ended(), clipped(stripes(5))])
+@pytest.mark.parametrize("crop", [stripes(5), stripes(6), margined(), round_ended(), clipped(stripes(5))])
 def test_dark_rows_may_be_thick_or_reach_the_edge_or_have_a_collar(tmp_path, crop):
     assert np.array_equal(read_map(saved(tmp_path / "field.png", ~crop)).crop, crop)
 
 
-@pytest.mark.parametrize("crop", [stripes(9, 5), stripes(6)[:186], clipped(stripes(5))])
+@pytest.mark.parametrize("crop", [stripes(4), margined(), round_ended()])
+def test_light_rows_are_found_by_their_width_margins_or_ends(tmp_path, crop):
+    assert np.array_equal(read_map(saved(tmp_path / "field.png", crop)).crop, crop)
+
+
+@pytest.mark.parametrize(
+    "crop", [stripes(9, 5), stripes(10), stripes(12), stripes(6, -3), stripes(6)[:186], clipped(stripes(5))]
+)
 def test_a_mask_that_reads_both_ways_is_refused_until_its_crop_is_named(tmp_path, crop):
     with pytest.raises(InputError, match="--crop dark or --crop light"):
         read_map(path := saved(tmp_path / "field.png", crop))
     assert np.array_equal(read_map(path, Hints(light_crop=True)).crop, crop)
+
+
+@pytest.mark.parametrize(("size", "turned", "flip"), [(14, 0, 0), (24, 7, 255), (18, 90, 0)])
+def test_a_page_of_text_is_refused_unless_it_is_said_to_be_crop(tmp_path, size, turned, flip):
+    lines = textwrap.wrap("The quick brown fox jumps over the lazy dog, and sleeps in the orchard. " * 9, 700 // size)
+    ImageDraw.Draw(page := Image.new("L", (460, 460), 255)).text((40, 40), "\n".join(lines[:12]), font_size=size)
+    path = saved(tmp_path / "page.png", np.asarray(page.rotate(turned, Image.BILINEAR, fillcolor=255)) ^ flip)
+    with pytest.raises(InputError, match="lines of text"):
+        read_map(path)
+    assert read_map(path, Hints(light_crop=bool(flip))).crop.any()
+
+
+@pytest.mark.parametrize("trees", [False, True])
+def test_a_mask_full_of_holes_is_not_taken_for_text(trees):
+    for rng in map(np.random.default_rng, range(700_000, 700_006)):
+        crop = make_field(rng, 400, pitch=16, trees=trees).crop
+        assert not is_writing(crop & (rng.random(crop.shape) > 0.3))
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from forestnav_ros.errors import InputError
 from forestnav_ros.limits import MAP_PIXELS
 from forestnav_ros.rows.row_map import RowMap, check_size
 from forestnav_ros.rows.shades import crop_is_lighter
+from forestnav_ros.rows.writing import is_writing
 from forestnav_ros.vision.pixels import Array
 
 GDAL_NODATA = 42113
@@ -61,7 +62,14 @@ def is_from_map_saver(raster: Raster) -> bool:
 
 
 def find_crop(raster: Raster, light: bool | None = None) -> RowMap:
-    """`light` says which shade the crop is, if that is known."""
+    """`light` says which shade the crop is, if that is known. With it, even what looks like text is taken for rows."""
+    field = _split(raster, light)
+    if light is None and is_writing(field.crop):
+        raise InputError("it holds no rows: it looks like lines of text; if they are plants, give --crop dark or light")
+    return field
+
+
+def _split(raster: Raster, light: bool | None) -> RowMap:
     missing, known = raster.missing, raster.levels[~raster.missing]
     if not known.size or known.min() == known.max():  # Rows drawn on nothing, or nothing at all.
         return RowMap(~missing if missing.any() else missing, shade="opaque")

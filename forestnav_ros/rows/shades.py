@@ -8,9 +8,9 @@ import numpy as np
 from forestnav_ros.errors import InputError
 from forestnav_ros.vision.pixels import Array
 
-THIN, EVEN, WIDE = 0.25, 0.44, 0.65
+THIN, NARROW, EVEN, WIDE = 0.25, 1 / 3, 0.44, 0.65
 """Shares of a field that one shade covers."""
-HARDLY, FLUSH, MOSTLY, ALL = 0.1, 0.6, 0.75, 0.95
+AT_TIPS, HARDLY, FLUSH, MOSTLY = 0.01, 0.1, 0.6, 0.75
 """Shares of an outline."""
 WHOLE = 0.8
 """A stripe with less than this share of its width has been cut."""
@@ -20,7 +20,7 @@ CORNERS = np.ix_([0, -1], [0, -1])
 
 
 def crop_is_lighter(dark: Array, light: Array) -> bool:
-    """The ground hangs together, where the crop is many rows. Where that does not decide, their widths do."""
+    """The ground hangs together, where the crop is many rows. Where that does not decide, their shapes do."""
     areas = [_pieces(part)[1][1:] for part in (dark, light)]
     shares = [each.max(initial=0) / max(each.sum(), 1) for each in areas]
     lighter = bool(shares[0] > shares[1])
@@ -28,9 +28,12 @@ def crop_is_lighter(dark: Array, light: Array) -> bool:
     if max(shares) > 0.8 and abs(shares[0] - shares[1]) > 0.1 and _on_edge(light if lighter else dark) < MOSTLY:
         choice = _unless_clipped(dark, light, lighter)
     else:
-        choice = _by_width(dark, light)
+        choice = _by_shape(dark, light)
     if choice is None:
-        raise InputError("either of its shades could be the rows; say which with --crop dark or --crop light")
+        raise InputError(
+            "either of its shades could be the rows, as their stripes are alike in width and shape; "
+            "say which with --crop dark or --crop light"
+        )
     return choice
 
 
@@ -43,34 +46,40 @@ def _unless_clipped(dark: Array, light: Array, lighter: bool) -> bool | None:
     sizes = np.array([(*sorted(cv2.minAreaRect(o)[1]), cv2.contourArea(cv2.convexHull(o))) for o in _outlines(pieces)])
     widths, lengths, areas = sizes[(sizes[:, 1] > 3 * sizes[:, 0]) & (sizes[:, 0] > RAGGED)].T
     if (areas < WHOLE * widths * lengths).any() and _on_edge(pieces) < HARDLY:  # Wedges.
-        return False if lighter and cover > WIDE else None
+        return False if lighter and cover > WIDE and _on_edge(pieces) < AT_TIPS else None
     if lighter and len(widths) and (np.ptp(lengths) > RAGGED or widths.min() < WHOLE * widths.max()):
         return None
     return lighter
 
 
-def _by_width(dark: Array, light: Array) -> bool | None:
-    """Rows are more often dark, and narrower than lanes. So light ones must be plainly narrower."""
-    share, (cover, flush) = light.sum() / (dark | light).sum(), _in_hull(light, dark | light)
-    if share >= 0.5 or (share > EVEN and (flush > ALL or not dark[CORNERS].all())):
-        return False
-    if _on_edge(dark) < ALL and np.median(_hollows(light)) > 3 * _hollows(dark).max() + RAGGED**2:
-        return False  # Lanes widen round the ends of rows.
-    if cover < THIN or (cover < EVEN and _on_edge(dark) > MOSTLY):
-        return True
-    return False if _has_margins(light) else None
+def _by_shape(dark: Array, light: Array) -> bool | None:
+    """The first sign that holds for just one shade decides. Stripes of like width from edge to edge give none."""
+    known = dark | light
+    for is_ground in (_goes_round, _widens, _has_margins):
+        if (lighter := is_ground(dark, light)) != is_ground(light, dark):
+            # Light stripes on a dark surround are just as likely lanes inside a collar, unless they are narrow.
+            return None if lighter and _on_edge(dark) > MOSTLY and _in_hull(light, known)[0] > EVEN else lighter
+    # Rows are more often dark, and narrower than lanes. So light ones must be the more plainly narrow.
+    return False if _in_hull(dark, known)[0] < NARROW else True if _in_hull(light, known)[0] < THIN else None
 
 
-def _has_margins(part: Array) -> bool:
-    """On both sides of the field: wider than its stripes, or narrower and alike, unlike rows that the edge has cut."""
-    labels, areas = _pieces(part)
+def _goes_round(ground: Array, crop: Array) -> bool:
+    return _on_edge(ground) > MOSTLY and _on_edge(crop) < HARDLY
+
+
+def _widens(ground: Array, crop: Array) -> bool:
+    """As lanes do round the ends of rows."""
+    return bool(np.median(_hollows(ground)) > 3 * _hollows(crop).max() + RAGGED**2)
+
+
+def _has_margins(ground: Array, crop: Array) -> bool:
+    """On both sides of the field, and wider than its stripes."""
+    labels, areas = _pieces(ground)
     outer = np.unique(labels[CORNERS])
     if not outer.all() or len(outer) > 2:
         return False
-    margins, inner = areas[outer], np.delete(areas, [0, *outer])
-    usual = np.median(inner) if len(inner) else 0
-    alike = margins.min() > WHOLE * margins.max()
-    return bool(WHOLE * margins.min() > usual or (alike and margins.max() < WHOLE * usual))
+    inner = np.delete(areas, [0, *outer])
+    return bool(WHOLE * areas[outer].min() > inner.max(initial=0))
 
 
 def _hollows(part: Array) -> Array:
