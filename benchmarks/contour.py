@@ -31,8 +31,8 @@ from forestnav_ros.contour.settings import ContourSettings
 from forestnav_ros.contour.stereo import Eye, match
 from forestnav_ros.contour.walk import walk
 from forestnav_ros.contour.world import make_maps
+from forestnav_ros.offline import contour_runs
 from forestnav_ros.parameters import Parameters
-from forestnav_ros.replay import contour_runs
 from forestnav_ros.replay.folder import read_summary
 from forestnav_ros.robot import Robot
 from forestnav_ros.sim.mishaps import mishap_of
@@ -107,13 +107,13 @@ def speed(out: Path) -> Targets:
         readings, picture, metres = simulator.tick(), simulator.frame(), simulator.camera.depth()
         lens = simulator.camera.lens
     for size in ((256, 192), (640, 480), (1280, 960)):
-        navigator = ContourSettings().load(Robot())
+        adviser = ContourSettings().load(Robot())
         depth, left = Depth(cv2.resize(metres, size, interpolation=cv2.INTER_NEAREST)), cv2.resize(picture, size)
-        navigator.look(depth, 0)
+        adviser.look(depth, 0)
         for reading in readings:
-            navigator.feed(reading, 0)
+            adviser.feed(reading, 0)
         pair = left, np.roll(left, -size[0] // 20, axis=1), *(Eye(lens, lens, (*np.eye(3).flat,), b) for b in (0, 0.06))
-        looking = milliseconds(lambda: navigator.look(depth, 0), 50)  # noqa: B023
+        looking = milliseconds(lambda: adviser.look(depth, 0), 50)  # noqa: B023
         matching = milliseconds(lambda: match(*pair), 20)  # noqa: B023
         print(f"{size}: {looking:.1f} ms from depth to hazards, and {matching:.1f} ms more from a stereo pair")
     return {"a population at once is twice as fast": 2 * together <= alone}

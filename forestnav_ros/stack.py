@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from forestnav_ros.contour.navigator import Advice
+from forestnav_ros.contour.adviser import Advice
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.pilot import Pilot
 from forestnav_ros.pilot.readings import Decision, Hazards, RoadLines, TerrainCost

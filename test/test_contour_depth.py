@@ -11,9 +11,9 @@ from makers import message, raw
 from scipy.interpolate import RectBivariateSpline
 from scipy.ndimage import distance_transform_edt
 
+from forestnav_ros.contour.adviser import PASSED_OVER, Adviser
 from forestnav_ros.contour.agent import load_agent
 from forestnav_ros.contour.chassis import Chassis
-from forestnav_ros.contour.navigator import PASSED_OVER, Navigator
 from forestnav_ros.contour.settings import ContourSettings
 from forestnav_ros.contour.stereo import Stereo, read_eye
 from forestnav_ros.contour.view import BEARINGS
@@ -32,14 +32,14 @@ MAST = Robot.parse({"camera": {"height": 1.2, "pitch_deg": 58, "fov_deg": 100, "
 FLAT = depth_of(level)
 
 
-def navigator(robot=None):
+def adviser(robot=None):
     made = ContourSettings().load(robot or Robot())
     made.has_depth = True
     return made
 
 
 def look(depth, made=None, pose=HERE, time=1.0, rotation=None):
-    made = made or navigator()
+    made = made or adviser()
     made.feed(pose, time)
     made.feed(imu(rotation), time)
     return made.look(depth, time)
@@ -47,7 +47,7 @@ def look(depth, made=None, pose=HERE, time=1.0, rotation=None):
 
 def look_round(height, wet=None, goal=None):
     """With a camera on a mast, which ends facing along x."""
-    made = navigator(MAST)
+    made = adviser(MAST)
     made.feed(goal, 1.0)
     for number, yaw in enumerate(np.radians(range(-315, 1, 45))):
         pose = Odometry(0, 0, yaw)
@@ -132,14 +132,14 @@ def test_slopes_are_against_gravity_and_the_limit_is_the_agents_own():
         pitch = -np.radians(degrees)
         return at(look(FLAT, made, rotation=about([0, pitch, 0])), 1.0) == BLOCKED
 
-    assert not on_a_slope(10, navigator()) and on_a_slope(20, navigator())
-    stronger = Navigator(
+    assert not on_a_slope(10, adviser()) and on_a_slope(20, adviser())
+    stronger = Adviser(
         Robot(), load_agent().model_copy(update={"chassis": Chassis(climb_deg=30, drop_deg=38)}), 0.5, 0.4
     )
     stronger.has_depth = True
     assert not on_a_slope(20, stronger)
     with pytest.raises(ModelError, match="evolve it for more"):
-        Navigator(Robot(), load_agent().model_copy(update={"genes": (-1.0,) * len(load_agent().genes)}), 0.5, 0.4)
+        Adviser(Robot(), load_agent().model_copy(update={"genes": (-1.0,) * len(load_agent().genes)}), 0.5, 0.4)
 
 
 def test_the_moves_that_the_ground_puts_the_agent_off_get_a_cost():
@@ -148,7 +148,7 @@ def test_the_moves_that_the_ground_puts_the_agent_off_get_a_cost():
 
 
 def test_a_hazard_is_remembered_out_of_view_until_the_odometry_jumps():
-    made = navigator()
+    made = adviser()
     look(depth_of(ditch), made)
     for number, yaw in enumerate((0.8, np.pi / 2)):
         advice = look(FLAT, made, Odometry(0, 0, yaw), 1.1 + number / 10)
@@ -170,7 +170,7 @@ def test_grass_at_the_lens_is_no_bank():
 
 
 def test_a_camera_that_faces_no_near_ground_says_so():
-    assert not look(FLAT, navigator(Robot.parse({"camera": {"pitch_deg": -20}}, ""))).patch.cells.size
+    assert not look(FLAT, adviser(Robot.parse({"camera": {"pitch_deg": -20}}, ""))).patch.cells.size
 
 
 @pytest.mark.parametrize("encoding", ["16UC1", "32FC1"])
@@ -198,7 +198,7 @@ def test_a_real_depth_image_gives_the_same_input_raw_and_compressed(data):
     for name in ("raw", "compressedDepth", "compressed"):
         with closing(Bag(data / f"bags/ros-utils/{name}.bag")) as bag:
             (image,) = bag.messages([topic for topic in bag.topics if "/depth/" in topic])
-        found.append((metres := decode_depth(image.data), look(Depth(metres), navigator(robot)).view))
+        found.append((metres := decode_depth(image.data), look(Depth(metres), adviser(robot)).view))
     assert np.isfinite(found[0][1]).sum() > 5 and np.isnan(found[0][0]).any()
     for metres, view in found[1:]:
         np.testing.assert_array_equal(metres, found[0][0])

@@ -46,11 +46,11 @@ def test_the_rover_goes_round_a_pond_that_only_depth_shows():
 
     def by_depth(rover):
         for reading in (rover.pose, imu(), goal_of(rover)):
-            navigator.feed(reading, rover.time)
-        advice = navigator.look(depth_of(level, rover.pose, wet=wet, size=(48, 64)), rover.time)
+            adviser.feed(reading, rover.time)
+        advice = adviser.look(depth_of(level, rover.pose, wet=wet, size=(48, 64)), rover.time)
         return [goal_of(rover), Hazards(advice.patch)]
 
-    rover, blind, navigator = Rover(), Rover(), ContourSettings().load(Robot())
+    rover, blind, adviser = Rover(), Rover(), ContourSettings().load(Robot())
     rover.run(11, also=by_depth)
     blind.run(5, also=lambda rover: [goal_of(rover)])
     assert rover.pose.x > 2.5 and min(np.hypot(pose.x - 2.2, pose.y - 0.1) for pose in rover.poses) > 0.6 + 0.15

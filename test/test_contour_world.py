@@ -15,7 +15,7 @@ from forestnav_ros.contour.view import MOVES, REACH
 from forestnav_ros.contour.walk import walk
 from forestnav_ros.contour.world import STEPS, make_maps
 from forestnav_ros.errors import ModelError
-from forestnav_ros.replay import contour_runs
+from forestnav_ros.offline import contour_runs
 
 CHASSIS, SEEDS = Chassis(), range(700_000, 700_200)
 SMALL = {"islands": 2, "population": 6, "maps": 4, "era": 2}

@@ -13,7 +13,7 @@ from forestnav_ros.rows.fields import make_field, make_wood
 from forestnav_ros.rows.ground import Ground
 from forestnav_ros.rows.lanes import FILLED_IN, find_lanes
 from forestnav_ros.rows.lines import look_up, resampled
-from forestnav_ros.rows.network import Sighting, suppress
+from forestnav_ros.rows.network import Prediction, suppress
 from forestnav_ros.rows.row_map import RowMap, grid_transform
 from forestnav_ros.rows.search import search
 from forestnav_ros.rows.settings import RowSettings
@@ -198,7 +198,7 @@ def test_duplicate_waypoints_go_and_missed_ones_are_filled_in():
     rows = np.zeros((60, 140))
     rows[20:22, 20:120] = rows[36:38, 20:120] = 1
     waypoints, confidences = np.array([[20, 28], [23, 30], [70, 5.0]]), np.array([0.9, 0.6, 0.99])
-    (lane,) = find_lanes(Sighting(waypoints, confidences, rows))
+    (lane,) = find_lanes(Prediction(waypoints, confidences, rows))
     lane = lane if lane.line[0, 0] < 70 else lane.reversed()
     assert lane.confidences == (0.9, FILLED_IN) and lane.line[-1] == pytest.approx((118.5, 28.5), abs=1)
 

@@ -7,8 +7,8 @@ import math
 import numpy as np
 import pytest
 
-from forestnav_ros.sim import whegs_evolve
-from forestnav_ros.sim.whegs_course import Course, Ending
+from forestnav_ros.sim.whegs import evolve
+from forestnav_ros.sim.whegs.course import Course, Ending
 from forestnav_ros.whegs.chassis import Chassis
 from forestnav_ros.whegs.controller import load_controller
 
@@ -44,7 +44,7 @@ def test_the_chassis_has_the_mass_and_the_limits_that_it_is_given():
 
 
 def test_an_interrupted_evolution_ends_as_an_unbroken_one_on_more_workers(forestnav, tmp_path, monkeypatch):
-    whole, broken, real = tmp_path / "whole", tmp_path / "broken", whegs_evolve._round
+    whole, broken, real = tmp_path / "whole", tmp_path / "broken", evolve._round
 
     def interrupt(plan, number, start):
         if number and start[0]:
@@ -53,7 +53,7 @@ def test_an_interrupted_evolution_ends_as_an_unbroken_one_on_more_workers(forest
 
     forestnav("whegs", "evolve", "--out", whole, "--rounds", 2, "--jobs", 2, *TINY)
     with monkeypatch.context() as patch:
-        patch.setattr(whegs_evolve, "_round", interrupt)
+        patch.setattr(evolve, "_round", interrupt)
         forestnav("whegs", "evolve", "--out", broken, "--rounds", 2, "--jobs", 1, *TINY, fails=True)
     assert len(json.loads((broken / "summary.json").read_text())["fitness"]) == 1
     forestnav("whegs", "evolve", "--out", broken, "--rounds", 2, "--jobs", 1, *TINY)

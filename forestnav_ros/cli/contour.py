@@ -27,7 +27,7 @@ def evolve(
 ) -> None:
     """Evolve a convolutional and a dense agent for a chassis, and keep the better."""
     from forestnav_ros.contour.genetics import Plan
-    from forestnav_ros.replay import contour_runs
+    from forestnav_ros.offline import contour_runs
 
     chassis = {"climb_deg": climb, "drop_deg": drop, "uphill": uphill, "downhill": downhill}
     sizes = {"era": era, "islands": islands, "population": population, "maps": maps}
@@ -48,7 +48,7 @@ def evaluate(
 ) -> None:
     """Score an agent on maps that no evolution sees, beside a greedy rule and walking straight."""
     from forestnav_ros.contour.agent import load_agent
-    from forestnav_ros.replay import contour_runs
+    from forestnav_ros.offline import contour_runs
 
     _print(contour_runs.evaluate(load_agent(agent), o.seeds(seeds), out))
     o.print_report(out)

@@ -34,7 +34,7 @@ def rows(
     """Plan a path down every lane of an orchard, vineyard or nursery, from a map of its rows."""
     import numpy as np
 
-    from forestnav_ros.replay.row_plans import plan_maps
+    from forestnav_ros.offline.row_plans import plan_maps
     from forestnav_ros.robot import load_robot
     from forestnav_ros.rows.map_files import Hints
 

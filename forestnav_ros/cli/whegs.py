@@ -30,7 +30,7 @@ def evolve(
 
     body = load_chassis(chassis, o.assignments(changes), Chassis())
     with o.needing("the `sim` extra", GET_SIM):
-        from forestnav_ros.sim.whegs_evolve import Plan, evolve
+        from forestnav_ros.sim.whegs.evolve import Plan, evolve
 
         plan = Plan(chassis=body, seed=seed, climbers=climbers, mutations=mutations, trials=trials)
         champion = evolve(plan, rounds, out, o.workers(jobs, scheduler), lambda line: o.log([line]))
@@ -57,7 +57,7 @@ def evaluate(
     evolved = load_controller(model)
     body = load_chassis(chassis, o.assignments(changes), evolved.chassis)
     with o.needing("the `sim` extra", GET_SIM):
-        from forestnav_ros.sim.whegs_evaluate import evaluate
+        from forestnav_ros.sim.whegs.evaluate import evaluate
 
         run = evaluate(
             Controller(chassis=body, genes=evolved.genes), o.seeds(seeds), every, out, o.workers(jobs, scheduler)

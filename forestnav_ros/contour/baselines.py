@@ -9,6 +9,7 @@ from forestnav_ros.contour.view import BEARINGS, slopes_in
 from forestnav_ros.vision.pixels import Array
 
 LAST_RESORT = 10
+"""Taken off the score of turning back, which puts it below every other move."""
 
 
 def straight(walkers: Array, views: Array, bearings: Array, headings: Array) -> Array:

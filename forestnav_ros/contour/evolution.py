@@ -14,6 +14,7 @@ from forestnav_ros.workers import Workers, in_parallel
 VALIDATION = 20
 """Champions are picked on so many times a generation's maps, which no island breeds on."""
 CONTENDERS = 3
+"""So many agents of each island are tried on them."""
 
 
 class Lineage(BaseModel):

@@ -20,6 +20,7 @@ MUTATED, LEAST_SPREAD, MOST_SPREAD = 1.2, 0.03, 0.6
 STOCK = 5
 """An island draws each generation's maps from so many times their number, which are new in each era."""
 ANY_MAP = 0.05
+"""Added to each map's chance of being drawn, so that none drops out for good."""
 WALKERS_AT_ONCE = 8192
 
 

@@ -4,17 +4,19 @@ A depth camera sees a narrow wedge, and the agent looks all round, so the 5×5 v
 """
 
 import math
+from functools import partial
 
 import cv2
 import numpy as np
 
-from forestnav_ros.contour.sighting import Sighting
+from forestnav_ros.contour.placed_depth import PlacedDepth
 from forestnav_ros.contour.view import REACH, SIDE, view_of
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Footprint
+from forestnav_ros.vision.grids import regridded
 from forestnav_ros.vision.pixels import Array
 
-FINER, HALF = 5, 30
+TILES_PER_CELL, HALF = 5, 30
 """Tiles along one of the agent's cells, and from the rover to the edge."""
 TILES = 2 * HALF + 1
 NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -23,7 +25,7 @@ LAYER = 0.5
 CREEP = 0.03
 """In tile widths for each image: a tile keeps its lowest reading, but one that was wrong does not stay."""
 LEAST, MOST = -2, 3
-"""Of the evidence for a hole, which each image moves by one."""
+"""The bounds of a tile's evidence for a hole, which each image moves by one."""
 ENOUGH, HOLED = 0.25, 0.1
 """The shares of a cell that must be measured, and that make all of it a hole."""
 SPAN = 2
@@ -33,7 +35,7 @@ _TILES = np.indices((TILES, TILES))[::-1].reshape(2, -1).T
 
 class Relief:
     def __init__(self, cell: float, footprint: Footprint) -> None:
-        self._cell, self.tile = cell, cell / FINER
+        self._cell, self.tile = cell, cell / TILES_PER_CELL
         self._half_footprint = np.maximum((footprint.length, footprint.width), self.tile) / 2
         self.clear()
 
@@ -43,14 +45,14 @@ class Relief:
         self._corner, self._pose, self._level, self._pitch = np.zeros(2), Odometry(0, 0, 0), 0.0, math.nan
         self._heights = self._lowest
 
-    def add(self, sighting: Sighting, pose: Odometry, up: Array) -> bool:
+    def add(self, image: PlacedDepth, pose: Odometry, up: Array) -> bool:
         """`up` is in the base frame. Returns whether any near ground lies in the camera's view."""
         self._move(pose, float(up[0]))
         places = pose.to_base((_TILES + self._corner + 0.5) * self.tile)
         plane = self._level + places @ up[:2] / max(up[2], 0.1)
         underfoot = (np.abs(places) <= self._half_footprint).all(axis=1)
 
-        new = self._ground_in(sighting.points())
+        new = self._ground_in(image.points())
         new[underfoot] = plane[underfoot]
         lowest, read = self._lowest.reshape(-1), np.isfinite(new)
         if (both := read & np.isfinite(lowest)).any() and np.median(np.abs(new[both] - lowest[both])) > self.tile:
@@ -60,7 +62,7 @@ class Relief:
 
         # Water gives no reading. A drop gives one from far beyond the place where the ground should have been.
         ground = np.column_stack([places, np.minimum(self._heights.ravel(), plane) - self._level])
-        in_view, empty, passed = sighting.look_for(ground)
+        in_view, empty, passed = image.look_for(ground)
         measured = cv2.morphologyEx(np.isfinite(self._lowest).view(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS).ravel() > 0
         missing = (empty | (passed & ~measured)) & ~underfoot
         change = np.where(missing, 1, -read.astype(int)).reshape(TILES, TILES)
@@ -87,7 +89,7 @@ class Relief:
     def view(self) -> tuple[Array, Array]:
         """The agent's 5×5, each cell the mean over its measured area; and which of its holes are only unseen."""
         layers = np.dstack([self.measured, self.holes, np.where(self.measured, self._heights - self._level, 0)])
-        near = self.in_base(layers.astype(np.float32), 2 * FINER * SIDE, self.tile / 2, 0)
+        near = self.in_base(layers.astype(np.float32), 2 * TILES_PER_CELL * SIDE, self.tile / 2, 0)
         measured, holed, total = np.moveaxis(cv2.resize(near, (SIDE, SIDE), interpolation=cv2.INTER_AREA), 2, 0)
         heights = np.where((measured >= ENOUGH) & (holed < HOLED), total / np.maximum(measured, ENOUGH), np.nan)
         heights[REACH, REACH] = 0  # The rover stands on it.
@@ -95,13 +97,12 @@ class Relief:
 
     def in_base(self, tiles: Array, count: int, resolution: float, outside: float) -> Array:
         """A square of `count` cells round the rover, along its own axes."""
-        steps = (np.array([(1, 0), (0, 1), (0, 0)]) - (count - 1) / 2) * resolution
-        across, down, first = self._pose.to_world(steps) / self.tile - self._corner - 0.5
-        to_tiles, flags = (
-            np.column_stack([across - first, down - first, first]),
-            cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
-        )
-        return cv2.warpAffine(tiles, to_tiles, (count, count), flags=flags, borderValue=[outside] * 4)
+
+        def tile_of(cells: Array) -> Array:
+            places = self._pose.to_world((cells - (count - 1) / 2) * resolution)
+            return np.asarray(places / self.tile - self._corner - 0.5)
+
+        return regridded(tiles, tile_of, count, outside)
 
     def _ground_in(self, points: Array) -> Array:
         """For each tile, the mean of its lowest layer of readings, or infinity for none."""
@@ -118,11 +119,9 @@ class Relief:
         corner = np.floor(np.divide((pose.x, pose.y), self.tile)) - HALF
         if not math.isnan(self._pitch):
             self._level += float(self._pose.to_base(np.array([pose.x, pose.y]))[0]) * (pitch + self._pitch) / 2
-            shift = np.column_stack([np.eye(2), self._corner - corner])
-            self._lowest, self._evidence = (
-                cv2.warpAffine(layer, shift, (TILES, TILES), flags=cv2.INTER_NEAREST, borderValue=[blank])
-                for layer, blank in ((self._lowest, np.inf), (self._evidence, 0))
-            )
+            moved = partial(np.add, corner - self._corner)
+            self._lowest = regridded(self._lowest, moved, TILES, np.inf)
+            self._evidence = regridded(self._evidence, moved, TILES, 0)
         self._corner, self._pose, self._pitch = corner, pose, pitch
 
 

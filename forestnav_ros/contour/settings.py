@@ -1,7 +1,7 @@
 """The parameters of contour navigation."""
 
+from forestnav_ros.contour.adviser import Adviser
 from forestnav_ros.contour.agent import load_agent
-from forestnav_ros.contour.navigator import Navigator
 from forestnav_ros.robot import Robot
 from forestnav_ros.settings import Settings, number, option
 
@@ -14,6 +14,6 @@ class ContourSettings(Settings):
     )
     min_range: float = number(0.4, "m", 0.01, 5, "The depth camera's. Nearer holes are not taken for water or a drop.")
 
-    def load(self, robot: Robot) -> Navigator | None:
+    def load(self, robot: Robot) -> Adviser | None:
         """None if it is not enabled."""
-        return Navigator(robot, load_agent(self.agent), self.cell, self.min_range) if self.enabled else None
+        return Adviser(robot, load_agent(self.agent), self.cell, self.min_range) if self.enabled else None

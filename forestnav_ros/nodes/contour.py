@@ -11,7 +11,7 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from forestnav_ros import messages, topics
-from forestnav_ros.contour.navigator import Advice
+from forestnav_ros.contour.adviser import Advice
 from forestnav_ros.contour.settings import ContourSettings
 from forestnav_ros.errors import SettingsError
 from forestnav_ros.nodes import convert
@@ -27,28 +27,28 @@ class ContourNode(ForestnavNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("contour", **options)
         settings = self.declare_settings(ContourSettings)
-        if not (navigator := settings.load(self.robot)):
+        if not (adviser := settings.load(self.robot)):
             raise SettingsError("contour.enabled is false, so this node has nothing to do")
-        self._navigator, self._cell = navigator, settings.cell
+        self._adviser, self._cell = adviser, settings.cell
         self._advice: Advice | None = None
         self._images, self._busy = 0, 0.0
         self._hazard, self._direction, self._arrow, self._view = map(
             self.publisher, (topics.HAZARD, topics.DIRECTION, topics.ARROW, topics.CONTOUR_VIEW)
         )
         self._hear(topics.CAMERA_INFO, messages.read_lens)
-        self.hear_transforms(self._navigator.feed)
+        self.hear_transforms(self._adviser.feed)
         self._depth = DepthInput(self, self._on_depth)
 
     def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
-        self.subscribe(topic, lambda m: self._navigator.feed(read(m), messages.stamp_of(m) or self.now()))
+        self.subscribe(topic, lambda m: self._adviser.feed(read(m), messages.stamp_of(m) or self.now()))
 
     def _on_depth(self, depth: Depth, stamp: float) -> None:
-        if not self._navigator.has_depth:  # A rover without depth does not pay for these.
+        if not self._adviser.has_depth:  # A rover without depth does not pay for these.
             self._hear(topics.ODOMETRY, messages.read_odometry)
             self._hear(topics.IMU, messages.read_imu)
             self._hear(topics.GOAL, messages.read_goal)
         start = time.perf_counter()
-        self._advice = self._navigator.look(depth, stamp)
+        self._advice = self._adviser.look(depth, stamp)
         self._publish(self._advice, convert.header(stamp, self.robot.frames.base))
         self._images, self._busy = self._images + 1, self._busy + time.perf_counter() - start
 
@@ -77,10 +77,10 @@ class ContourNode(ForestnavNode):
                 return ERROR, error or "depth images have stopped", {}
             return OK, f"idle: no depth on {self._depth.name}, and no stereo pair", {}
         figures: dict[str, object] = {"images": images, "ms_per_image": 1000 * busy / images}
-        figures["slope_limit_deg"] = math.degrees(math.atan(self._navigator.limit))
+        figures["slope_limit_deg"] = math.degrees(math.atan(self._adviser.limit))
         if not self._advice.patch.cells.size:
             return ERROR, "the depth camera is covered, or faces no near ground: check its mount", figures
-        if not self._navigator.remembers:
+        if not self._adviser.remembers:
             error = error or "with no odometry or no IMU, each depth image is judged alone"
         return (WARN, error, figures) if error else (OK, "running", figures)
 

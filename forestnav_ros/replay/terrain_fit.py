@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from forestnav_ros.errors import InputError
 from forestnav_ros.progress import track
@@ -17,7 +18,7 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.terrain.feel.features import spectra
 from forestnav_ros.terrain.feel.model import Model, chassis_difference
 from forestnav_ros.terrain.feel.window import HOP_S
-from forestnav_ros.terrain.fitting.discover import SHORTEST_CLASS_S, STABLE, Trial, discover
+from forestnav_ros.terrain.fitting.discover import SHORTEST_CLASS_S, STABLE, Candidate, discover
 from forestnav_ros.terrain.fitting.learn import DISCOVERED_MARGIN, LABELLED_MARGIN, learn
 from forestnav_ros.terrain.fitting.samples import Samples, usual_sensors
 from forestnav_ros.vision.pixels import Array
@@ -38,12 +39,13 @@ class Job:
 
 def fit(job: Job, out: Path) -> tuple[Model, list[str]]:
     """Returns the model, and notes for the user."""
-    with model_folder(out) as draft:
+    # The fits are many and small. On a busy machine, threads that wait for each other make them five times as slow.
+    with model_folder(out) as draft, threadpool_limits(1):
         bags = track(job.bags, "reading bags", len(job.bags)) if len(job.bags) > 1 else job.bags
         drives = [read_drive(bag, job.choices, job.robot, job.weight_current, len(job.bags) == 1) for bag in bags]
         notes = [note for drive in drives for note in drive.notes]
         samples = _samples(drives, notes)
-        trials: list[Trial] = []
+        trials: list[Candidate] = []
         if job.labels:
             names = sorted(set(job.labels))
             labels = np.array([names.index(name) for name in job.labels])[samples.recordings]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from forestnav_ros.rows.layouts import Block, lay_out
+from forestnav_ros.rows.layouts import Planting, lay_out
 from forestnav_ros.rows.lines import at, draw, length_of, look_up
 from forestnav_ros.vision.pixels import Array
 
@@ -17,7 +17,7 @@ PAPER_ROWS, FEW_ROWS = (20, 50), (2, 8)
 class Field:
     crop: Array
     """True where something stands."""
-    blocks: list[Block]
+    blocks: list[Planting]
 
     @property
     def rows(self) -> list[Array]:
@@ -48,7 +48,7 @@ def make_field(
     def either(given: bool | None, share: float) -> bool:
         return rng.random() < share if given is None else given
 
-    laid: list[Block] = []
+    laid: list[Planting] = []
     for _ in range(100):
         count = rows or int(rng.integers(*(FEW_ROWS if rng.random() < 0.15 else PAPER_ROWS), endpoint=True))
         apart = pitch or size * rng.uniform(0.55, 0.9) / max(count, 12)
@@ -71,7 +71,7 @@ def make_wood(rng: np.random.Generator, size: int, spacing: float) -> Field:
     return Field(crop > 0, [])
 
 
-def _plant(rng: np.random.Generator, crop: Array, block: Block, trees: bool, gaps: bool) -> None:
+def _plant(rng: np.random.Generator, crop: Array, block: Planting, trees: bool, gaps: bool) -> None:
     """A hedge is a chain of discs that overlap."""
     pitch, ragged = block.pitch, rng.choice([0, 0.15, 0.3])
     radius = max(pitch * rng.uniform(0.04, 0.33 if trees or rng.random() < 0.3 else 0.2), 0.6)
@@ -94,7 +94,7 @@ def _discs(crop: Array, centres: Array, radii: Array) -> None:
         cv2.circle(crop, centre, round(radius), (1,), cv2.FILLED, shift=4)
 
 
-def _litter(rng: np.random.Generator, crop: Array, blocks: list[Block]) -> None:
+def _litter(rng: np.random.Generator, crop: Array, blocks: list[Planting]) -> None:
     size, pitch = len(crop), blocks[0].pitch
     rows = np.ones_like(crop)
     draw(rows, [row for block in blocks for row in block.rows], (0,))

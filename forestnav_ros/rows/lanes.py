@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from forestnav_ros.rows.lines import across, dot, length_of, look_up, marks, unit
 from forestnav_ros.rows.middles import STEP, Middle, find_middles
-from forestnav_ros.rows.network import Sighting
+from forestnav_ros.rows.network import Prediction
 from forestnav_ros.vision.pixels import Array
 
 ROW_THRESHOLD = 0.35
@@ -42,7 +42,7 @@ class Lane(Middle):
 class _Ends:
     """End 2n is the first point of middle n, and end 2n + 1 its last."""
 
-    def __init__(self, middles: list[Middle], sighting: Sighting) -> None:
+    def __init__(self, middles: list[Middle], prediction: Prediction) -> None:
         self.leading_out = [way for middle in middles for way in (middle.reversed(), middle)]
         self.places = np.array([way.line[-1] for way in self.leading_out])
         self.outward = np.array([way.outward for way in self.leading_out])
@@ -50,27 +50,30 @@ class _Ends:
         self.confidences = np.full(len(self.places), FILLED_IN)
         self.waypoints = self.places.copy()
         # Of the waypoints at one end, all but the surest are duplicates. One that is at no end is dropped.
-        for end, near in enumerate(KDTree(sighting.waypoints).query_ball_point(self.places, 3 + self.widths / 2)):
-            aside = np.abs((sighting.waypoints[near] - self.places[end]) @ across(self.outward[end]))
+        for end, near in enumerate(KDTree(prediction.waypoints).query_ball_point(self.places, 3 + self.widths / 2)):
+            aside = np.abs((prediction.waypoints[near] - self.places[end]) @ across(self.outward[end]))
             if len(in_lane := np.array(near, int)[aside < 1 + self.widths[end] / 3]):
-                surest = in_lane[sighting.confidences[in_lane].argmax()]
-                self.confidences[end], self.waypoints[end] = sighting.confidences[surest], sighting.waypoints[surest]
+                surest = in_lane[prediction.confidences[in_lane].argmax()]
+                self.confidences[end], self.waypoints[end] = (
+                    prediction.confidences[surest],
+                    prediction.waypoints[surest],
+                )
 
 
 def pitch_of(middles: Sequence[Middle]) -> float:
     return float(np.median(np.concatenate([middle.widths for middle in middles])))
 
 
-def find_lanes(sighting: Sighting) -> list[Lane]:
-    rows = sighting.rows > ROW_THRESHOLD
+def find_lanes(prediction: Prediction) -> list[Lane]:
+    rows = prediction.rows > ROW_THRESHOLD
     if not rows.any() or not (middles := find_middles(rows)):
         return []
-    pitch, sure = pitch_of(middles), _Ends(middles, sighting).confidences.reshape(-1, 2) > SURE
+    pitch, sure = pitch_of(middles), _Ends(middles, prediction).confidences.reshape(-1, 2) > SURE
     for side in (1, 0):
         middles = [
             (one if kept else one.without_swerve()).reversed() for one, kept in zip(middles, sure[:, side], strict=True)
         ]
-    ends = _Ends(middles, sighting)
+    ends = _Ends(middles, prediction)
     links = _links(ends, rows, pitch)
     lanes = _joined(ends, links)
     bridged = KDTree(np.vstack([np.zeros((0, 2)), *(link.line for _, link in links.values())]))

@@ -12,12 +12,14 @@ from forestnav_ros.vision.pixels import Array
 SHORTEST_ROW, HEADLAND, EDGE = 2.5, (1.6, 4.0), 1.0
 """In pitches."""
 STEP = 2.0
-Fence = tuple[Array, float]
-"""A block keeps to where the dot product with this direction is less than this number."""
+Border = tuple[Array, float]
+"""A planting keeps to where the dot product with this direction is less than this number."""
 
 
 @dataclass(frozen=True)
-class Block:
+class Planting:
+    """The truth of one block."""
+
     rows: list[Array]
     """In order across the block, all running the same way."""
     pitch: float
@@ -33,25 +35,25 @@ def _lane_end(one: Array, other: Array, end: int) -> Array:
     return np.asarray(np.mean(min(spans, key=lambda span: math.dist(*span)), axis=0))
 
 
-def lay_out(rng: np.random.Generator, size: int, pitch: float, rows: int, curved: bool, blocks: int) -> list[Block]:
+def lay_out(rng: np.random.Generator, size: int, pitch: float, rows: int, curved: bool, blocks: int) -> list[Planting]:
     """Up to `blocks` blocks of up to `rows` rows, as far as they fit in a square of `size`."""
     edge = EDGE * pitch
     frame = [(sign * axis, size - edge if sign > 0 else -edge) for axis in np.eye(2) for sign in (1, -1)]
     plots, heading = [(frame, np.full(2, size / 2))], _heading(rng)
     for split in range(blocks - 1):
-        fences, centre = plots.pop(0)
+        borders, centre = plots.pop(0)
         normal = _direction(heading + split * math.pi / 2 + rng.normal(0, 0.2))
         half = rng.uniform(*HEADLAND) * pitch / 2
-        plots += [([*fences, (n, float(n @ centre) - half)], centre - n * size / 4) for n in (normal, -normal)]
+        plots += [([*borders, (n, float(n @ centre) - half)], centre - n * size / 4) for n in (normal, -normal)]
     found = []
-    for fences, centre in plots:
+    for borders, centre in plots:
         alike = blocks == 1 or rng.random() < 0.4
         own_heading, own_pitch = (heading, pitch) if alike else (_heading(rng), pitch * rng.uniform(0.75, 1.3))
         lines = _rows(rng, size, own_pitch, rows, curved)
         forward = _direction(own_heading)
-        placed = [_inside(centre + line @ np.array([forward, across(forward)]), fences) for line in lines]
+        placed = [_inside(centre + line @ np.array([forward, across(forward)]), borders) for line in lines]
         if len(kept := _longest_run(placed, own_pitch)) > 1:
-            found.append(Block(kept, own_pitch))
+            found.append(Planting(kept, own_pitch))
     return found
 
 
@@ -70,7 +72,7 @@ def _rows(rng: np.random.Generator, size: int, pitch: float, count: int, curved:
     offsets = pitch * spacing.clip(max=4).cumsum()
     offsets -= offsets.mean()
     half = size * rng.uniform(0.2, 0.55)
-    firsts, lasts = -half + _border(rng, offsets, pitch), half + _border(rng, offsets, pitch)
+    firsts, lasts = -half + _end_offsets(rng, offsets, pitch), half + _end_offsets(rng, offsets, pitch)
     waves = [(size * rng.uniform(*span), rng.uniform(0, math.tau)) for span in ((0.9, 2.5), (0.35, 0.8))]
     slopes = rng.uniform(0, (0.7, 0.3)) * curved * (rng.random() < 0.75)
     drift = rng.normal(0, 1.5 / size)
@@ -88,7 +90,7 @@ def _rows(rng: np.random.Generator, size: int, pitch: float, count: int, curved:
     return lines
 
 
-def _border(rng: np.random.Generator, offsets: Array, pitch: float) -> Array:
+def _end_offsets(rng: np.random.Generator, offsets: Array, pitch: float) -> Array:
     """How far each row's end lies from a square border: slanted, with a corner, steps, and uneven ends."""
     slant = rng.normal(0, 0.4) * offsets + rng.normal(0, 0.6) * np.maximum(offsets - rng.choice(offsets), 0)
     steps = (rng.normal(0, 4 * pitch, len(offsets)) * (rng.random(len(offsets)) < 0.04)).cumsum()
@@ -96,8 +98,8 @@ def _border(rng: np.random.Generator, offsets: Array, pitch: float) -> Array:
     return np.asarray(border - np.median(border))
 
 
-def _inside(line: Array, fences: list[Fence]) -> Array:
-    inside = np.logical_and.reduce([line @ normal < limit for normal, limit in fences])
+def _inside(line: Array, borders: list[Border]) -> Array:
+    inside = np.logical_and.reduce([line @ normal < limit for normal, limit in borders])
     runs = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
     return line[slice(*max(runs, key=lambda run: run[1] - run[0], default=(0, 0)))]
 

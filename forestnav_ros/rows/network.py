@@ -23,7 +23,9 @@ THRESHOLD, SUPPRESSED_WITHIN = 0.2, 4.0
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Prediction:
+    """What the network makes of a mask."""
+
     waypoints: Array
     confidences: Array
     rows: Array
@@ -37,7 +39,7 @@ class WaypointNetwork:
         if network.output_shapes != [(1, height // CELL, width // CELL, OUTPUTS)] or not 4 * HALO < width == height:
             raise network.wrong_outputs("rows", f"(1, {TILE // CELL}, {TILE // CELL}, {OUTPUTS})")
 
-    def __call__(self, crop: Array) -> Sighting:
+    def __call__(self, crop: Array) -> Prediction:
         """`crop` has a byte for each pixel: 255 where plants cover it."""
         cells = self._cells(crop)
         y, x = np.nonzero(cells[..., 0] > np.log(THRESHOLD / (1 - THRESHOLD)))
@@ -46,7 +48,7 @@ class WaypointNetwork:
         kept = suppress(points, confidences)
         high, wide, _ = cells.shape
         rows = cells[..., 3:].reshape(high, wide, CELL, CELL).swapaxes(1, 2).reshape(high * CELL, wide * CELL)
-        return Sighting(points[kept], confidences[kept], _sigmoid(rows[: crop.shape[0], : crop.shape[1]]))
+        return Prediction(points[kept], confidences[kept], _sigmoid(rows[: crop.shape[0], : crop.shape[1]]))
 
     def _cells(self, crop: Array) -> Array:
         tile = self._network.size[0]

@@ -15,11 +15,14 @@ from forestnav_ros.rows.refine import refined
 from forestnav_ros.rows.views import FINEST_PITCH, IN_SCALE, View, views_of
 from forestnav_ros.vision.pixels import Array, size_of
 
-CREDIBLE, CONVINCING, SURELY_ROW = 0.55, 0.8, 0.7
-"""The network's confidence: in waypoints on average, twice, and in a pixel of a row."""
+CREDIBLE, CONVINCING = 0.55, 0.8
+"""Mean confidences in the waypoints of a view: at which it counts, and at which no other view is tried."""
+SURELY_ROW = 0.7
+"""The confidence at which a pixel with no crop is a gap in a row."""
 SOME, MUCH, MOST = 0.15, 0.5, 0.85
 """Shares of the crop's outline that the lanes explain."""
 OUT_OF_SCALE = 0.7
+"""Lowers the merit of a view whose pitch is not one that the network does best at."""
 AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -87,8 +90,8 @@ def _read(view: View, network: WaypointNetwork) -> _Reading | None:
     def on_the_mask(lane: Lane) -> Lane:
         return Lane(view.to_mask(lane.line), lane.widths / view.scale.mean(), lane.confidences)
 
-    sighting = network(view.pixels)
-    if not (lanes := find_lanes(sighting)) or not (blocks := find_blocks(lanes)):
+    prediction = network(view.pixels)
+    if not (lanes := find_lanes(prediction)) or not (blocks := find_blocks(lanes)):
         return None
     lanes = [lane for block in blocks for lane in block.lanes]
     confidence = np.average([sum(lane.confidences) / 2 for lane in lanes], weights=[len(lane.line) for lane in lanes])
@@ -96,7 +99,7 @@ def _read(view: View, network: WaypointNetwork) -> _Reading | None:
     if confidence <= CREDIBLE or explained <= SOME:
         return None
     blocks = [block.with_lanes(on_the_mask) for block in blocks]
-    return _Reading(view, sighting.rows, blocks, explained, float(confidence), in_scale)
+    return _Reading(view, prediction.rows, blocks, explained, float(confidence), in_scale)
 
 
 def _missed(known: list[Lane], candidates: list[Lane]) -> list[Lane]:

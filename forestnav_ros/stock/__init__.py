@@ -1,1 +1,1 @@
-"""The driven rover's stock drivers: other packages' programs, set up from the robot profile."""
+"""The programs of other packages, set up from the robot profile: drivers, Nav2 and robot_localization."""

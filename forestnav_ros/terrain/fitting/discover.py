@@ -11,21 +11,26 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from forestnav_ros.terrain.fitting.samples import APART, Plain, Samples
+from forestnav_ros.terrain.fitting.samples import APART, GroundFeatures, Samples
 from forestnav_ros.vision.pixels import Array
 
 MOST_CLASSES, REPEATS, ROUNDS = 12, 8, 6
+"""Each number of classes is fitted so many times, each with so many rounds of expectation-maximisation."""
 STABLE = 0.65
+"""The least agreement between those fits."""
 DISTINCT = 2.2
 """The least distance between two classes, in standard deviations of one second's noise."""
 SHORTEST_CLASS_S = 8
 SLOW, FEWEST_DIRECTIONS, MOST_DIRECTIONS = 1.5, 2, 16
+"""A mix of the features is used if it varies `SLOW` times as much over the drive as from second to second."""
 STAY, SMOOTHED_S = 0.995, 7
+"""The chance that a second has the class of the one before, and the smoothing for a fit's first means."""
 BLOCK_S, KEPT, MOST_FITTED_S = 10, 0.85, 3000
+"""Each fit sees a random share of the drive, in blocks, and no more than so many seconds."""
 
 
 @dataclass(frozen=True)
-class Trial:
+class Candidate:
     """Repeated fits with one number of classes."""
 
     classes: int
@@ -39,22 +44,22 @@ class Trial:
         return self.stability >= STABLE and self.separation >= DISTINCT
 
 
-def discover(samples: Samples, progress: Callable[[range], Iterable[int]] = iter) -> tuple[Array, list[Trial]]:
+def discover(samples: Samples, progress: Callable[[range], Iterable[int]] = iter) -> tuple[Array, list[Candidate]]:
     """Each window's class, numbered from 0, and the stability curve. It takes the most classes that are sound."""
-    plain = Plain(samples)
-    directions, ratios = plain.slow_directions()
+    ground = GroundFeatures(samples)
+    directions, ratios = ground.slow_directions()
     count = np.clip((ratios > SLOW).sum(), FEWEST_DIRECTIONS, MOST_DIRECTIONS)
-    seconds = plain.values[::APART] @ directions[:, :count]
-    labels, trials = np.zeros(len(seconds), int), []
+    seconds = ground.values[::APART] @ directions[:, :count]
+    labels, candidates = np.zeros(len(seconds), int), []
     for classes in progress(range(2, min(MOST_CLASSES, len(seconds) // (2 * SHORTEST_CLASS_S)) + 1)):
         fits = [_fit(seconds, classes, seed) for seed in range(REPEATS)]
         agreement = np.mean([adjusted_rand_score(a, b) for (_, a), (_, b) in combinations(fits, 2)])
         _, best = max(fits, key=lambda fit: fit[0])
-        trials.append(Trial(classes, float(agreement), _separation(seconds, best, classes)))
-        if trials[-1].sound:
+        candidates.append(Candidate(classes, float(agreement), _separation(seconds, best, classes)))
+        if candidates[-1].sound:
             labels = best
-    nearest = np.minimum((np.arange(len(plain.values)) + APART // 2) // APART, len(labels) - 1)
-    return labels[nearest], trials
+    nearest = np.minimum((np.arange(len(ground.values)) + APART // 2) // APART, len(labels) - 1)
+    return labels[nearest], candidates
 
 
 def _fit(seconds: Array, classes: int, seed: int) -> tuple[float, Array]:

@@ -15,11 +15,13 @@ from forestnav_ros.terrain.feel.features import crossed
 from forestnav_ros.terrain.feel.filter import SMOOTHING, remoteness
 from forestnav_ros.terrain.feel.model import Model, State
 from forestnav_ros.terrain.feel.window import HOP_S
-from forestnav_ros.terrain.fitting.samples import APART, Plain, Samples, usual_sensors
+from forestnav_ros.terrain.fitting.samples import APART, GroundFeatures, Samples, usual_sensors
 from forestnav_ros.vision.pixels import Array
 
-LOOSENESS, TURNING_SCALE, STEADYING = 0.1, 2.5, 0.2
+INVERSE_PENALTY, TURNING_SCALE, STEADYING = 0.1, 2.5, 0.2
+"""Of the logistic regression: its C, the scale of the terms that depend on turning, and its running mean's gain."""
 DIRECTIONS, MOST_EXAMPLES, MOST_CHECKED = 40, 200, 1500
+"""To tell unknown ground, a class keeps so many examples in so many directions, and measures so many windows."""
 ELSEWHERE = round(15 / HOP_S)
 """In windows. An example that is closer in time says too little of how a class varies."""
 KNOWN_SHARE, LABELLED_MARGIN, DISCOVERED_MARGIN = 0.98, 1.08, 2.2
@@ -32,11 +34,11 @@ def learn(
     samples: Samples, labels: Array, names: Sequence[str], robot: Robot, weight_current: float, margin: float
 ) -> Model:
     """`labels` are places in `names`."""
-    plain = Plain(samples, labels)
+    ground = GroundFeatures(samples, labels)
     turning = np.array([[window.turning] for window in samples.windows])
-    weights, biases = _likelihoods(crossed(plain.values, TURNING_SCALE * turning), labels, samples.weights(labels))
-    weights = weights * crossed(1 / plain.scale, TURNING_SCALE)  # So that they take unscaled features.
-    directions = plain.slow_directions()[0][:, :DIRECTIONS]
+    weights, biases = _likelihoods(crossed(ground.values, TURNING_SCALE * turning), labels, samples.weights(labels))
+    weights = weights * crossed(1 / ground.scale, TURNING_SCALE)  # So that they take unscaled features.
+    directions = ground.slow_directions()[0][:, :DIRECTIONS]
     gauge = _calibrated(samples, robot, weight_current)
     costs = np.array([gauge.measure(window) for window in samples.windows])
     judged = np.array([gauge.can_judge(window) for window in samples.windows])
@@ -53,16 +55,16 @@ def learn(
                 weights=weights[label].tolist(),
                 paces=tuple(np.quantile(samples.circumstances[own, 0], (0.05, 0.95))),
                 bias=biases[label],
-                **_extent(plain.values[own] @ directions, margin),
+                **_extent(ground.values[own] @ directions, margin),
             )
         )
     return Model(
         robot=robot,
         sensors=usual_sensors(samples.windows),
         weight_current=gauge.weight_current,
-        centre=plain.centre.tolist(),
-        effects=plain.effects.tolist(),
-        projection=(directions / plain.scale[:, None]).tolist(),
+        centre=ground.centre.tolist(),
+        effects=ground.effects.tolist(),
+        projection=(directions / ground.scale[:, None]).tolist(),
         states=states,
     )
 
@@ -77,7 +79,7 @@ def _likelihoods(values: Array, labels: Array, importance: Array) -> tuple[Array
     steady = np.empty_like(values)
     for label in range(labels.max() + 1):
         steady[labels == label] = _running_mean(values[labels == label], STEADYING)
-    fitted = LogisticRegression(C=LOOSENESS, max_iter=500).fit(steady, labels, sample_weight=importance)
+    fitted = LogisticRegression(C=INVERSE_PENALTY, max_iter=500).fit(steady, labels, sample_weight=importance)
     weights, biases = fitted.coef_, fitted.intercept_
     if len(biases) == 1:  # Of two classes it gives only the second's, against the first.
         return np.vstack([0 * weights, weights]), np.append(0.0, biases)

@@ -14,10 +14,15 @@ from forestnav_ros.vision.pixels import Array
 APART = round(WINDOW_S / HOP_S)
 """Windows this far apart share no reading."""
 LAGS = (APART, 2 * APART, 3 * APART)
+"""Changes over so many windows are taken for noise."""
 EFFECT_RIDGE, NOISE_RIDGE = 0.002, 0.03
+"""Regularise the effects of speed, turning and slope, and the covariance of the noise."""
 CHANCE = 0.4
 """In a short drive some mix of the features is slow by chance, so the ridge grows with features per second."""
-TURNS, FEW_WINDOWS, EVENING = (0.2, 0.7), 40, 0.7
+TURNS = (0.2, 0.7)
+"""The amounts of turning that part straight driving from bends, and those from sharp turns."""
+FEW_WINDOWS, BALANCE = 40, 0.7
+"""A way of driving counts as if it had so many more windows; a balance of 1 would weigh all ways alike."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Samples:
         """Classes count alike, and so, nearly, do the speeds and turns at which each was driven. Their mean is 1."""
         ways = [(np.floor(np.log2(w.wheel_rate + 0.2)), np.digitize(w.turning, TURNS)) for w in self.windows]
         _, cells, counts = np.unique(np.column_stack([labels, ways]), axis=0, return_inverse=True, return_counts=True)
-        weights = (counts[cells.ravel()] + FEW_WINDOWS) ** -EVENING
+        weights = (counts[cells.ravel()] + FEW_WINDOWS) ** -BALANCE
         weights /= np.bincount(labels, weights)[labels]
         return np.asarray(weights / weights.mean())
 
@@ -56,7 +61,7 @@ def usual_sensors(windows: Sequence[Window]) -> Sensors:
     return replace(windows[0].sensors, imu_hz=rate, up=tuple((up / np.linalg.norm(up)).tolist()))
 
 
-class Plain:
+class GroundFeatures:
     """The features with the effects of speed, turning and slope taken out.
 
     The effects come from how the features move on one ground, so that a ground which was always driven fast does not

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from forestnav_ros.contour.agent import Agent
-from forestnav_ros.contour.relief import FINER, TILES, Relief
-from forestnav_ros.contour.sighting import Sighting
+from forestnav_ros.contour.placed_depth import PlacedDepth
+from forestnav_ros.contour.relief import TILES, TILES_PER_CELL, Relief
 from forestnav_ros.contour.view import BEARINGS, NEIGHBOURS, SIDE, slopes_in
 from forestnav_ros.errors import ModelError
 from forestnav_ros.pilot.inputs import GOAL_TIMEOUT_S, finite
@@ -43,7 +43,7 @@ class Advice:
     """In the base frame: unknown, free, passed over, or blocked. It has no cells if the camera faces no near ground."""
 
 
-class Navigator:
+class Adviser:
     """`feed` it each reading, and `look` at each depth image."""
 
     def __init__(self, robot: Robot, agent: Agent, cell: float, min_range: float) -> None:
@@ -104,8 +104,8 @@ class Navigator:
         upright = righting(up)
         camera = Camera(mount.lens, upright @ mount.rotation, upright @ mount.position)
         pose = self._track.pose_at(stamp) if placed else Odometry(0, 0, 0)
-        sighting = Sighting(depth.metres, camera, float(mount.position[2]), self._min_range)
-        return not sighting.is_covered and self._relief.add(sighting, pose, up)
+        image = PlacedDepth(depth.metres, camera, float(mount.position[2]), self._min_range)
+        return not image.is_covered and self._relief.add(image, pose, up)
 
     def _choose(self, view: Array, unseen: Array, stamp: float) -> tuple[float | None, Array]:
         """Its move, and the moves that the shape of the ground has put it off."""
@@ -123,9 +123,9 @@ class Navigator:
         refused, measured = relief.holes | (relief.slopes() > self.limit), relief.measured
         refused |= (cv2.dilate(refused.view(np.uint8), FRINGE) > 0) & ~measured  # Unseen ground beside it may be more.
         tiles = np.where(refused, BLOCKED, np.where(measured, FREE, UNKNOWN)).astype(np.int16)
-        count, resolution, per_cell = 2 * TILES, relief.tile / 2, 2 * FINER
+        count, resolution, per_cell = 2 * TILES, relief.tile / 2, 2 * TILES_PER_CELL
         cells = relief.in_base(tiles, count, resolution, UNKNOWN).astype(np.int8)
-        corners = np.column_stack(np.divmod(NEIGHBOURS[passed_over], SIDE)) * per_cell + TILES - SIDE * FINER
+        corners = np.column_stack(np.divmod(NEIGHBOURS[passed_over], SIDE)) * per_cell + TILES - SIDE * TILES_PER_CELL
         for row, column in corners:
             cell = cells[row : row + per_cell, column : column + per_cell]
             cell[cell == FREE] = PASSED_OVER

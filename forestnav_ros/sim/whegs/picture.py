@@ -5,7 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from forestnav_ros.sim.whegs_course import Course
+from forestnav_ros.sim.whegs.course import Course
 from forestnav_ros.vision.pixels import Array, Picture
 from forestnav_ros.whegs.controller import Genes
 

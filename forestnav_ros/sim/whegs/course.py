@@ -14,7 +14,7 @@ from forestnav_ros.errors import SettingsError
 from forestnav_ros.robot import Robot
 from forestnav_ros.sim.gl import load_mujoco
 from forestnav_ros.sim.sensors import Inertial
-from forestnav_ros.sim.whegs_rig import WHEGS, describe
+from forestnav_ros.sim.whegs.rig import WHEGS, describe
 from forestnav_ros.whegs.back import PERIOD_S, Back
 from forestnav_ros.whegs.chassis import Chassis
 from forestnav_ros.whegs.controller import Controller, Genes

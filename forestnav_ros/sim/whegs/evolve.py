@@ -7,14 +7,14 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from forestnav_ros.errors import InputError
 from forestnav_ros.files import write_whole
+from forestnav_ros.offline.resuming import check_same_plan, read_state
 from forestnav_ros.replay import report
-from forestnav_ros.replay.folder import SUMMARY, check_release, read_summary, run_folder, write_summary
+from forestnav_ros.replay.folder import SUMMARY, read_summary, run_folder, write_summary
 from forestnav_ros.sim.settings import TRAINING_SEEDS
-from forestnav_ros.sim.whegs_course import Ending, course_for
+from forestnav_ros.sim.whegs.course import Ending, course_for
 from forestnav_ros.whegs.chassis import Chassis
 from forestnav_ros.whegs.climbers import Climber, Trial, climb, newcomer, survivors
 from forestnav_ros.whegs.controller import FILE, Controller, Genes
@@ -54,7 +54,7 @@ class State(BaseModel):
 
 
 def evolve(plan: Plan, rounds: int, out: Path, jobs: Workers, tell: Callable[[str], object]) -> Climber:
-    state = _resume(plan, out)
+    state = _resumed(plan, out)
     _save(state, out)
     for number in range(len(state.fitness), rounds):
         starts = list(enumerate(survivors(state.population) or [None] * plan.climbers))
@@ -99,18 +99,12 @@ def _score(chassis: Chassis, ground: Ground, height: float, seed: int, genes: Ge
     return credit - ground.travel_cost * attempt.travel - ground.tilt_cost * attempt.tilt
 
 
-def _resume(plan: Plan, out: Path) -> State:
-    if (summary := read_summary(out)).get("command") != COMMAND:
+def _resumed(plan: Plan, out: Path) -> State:
+    """A run that finished no round binds to no plan."""
+    if read_summary(out).get("command") != COMMAND or not (state := read_state(State, out / SUMMARY)).fitness:
         return State(plan=plan)
-    check_release(out)
-    try:
-        state = State.model_validate(summary)
-    except ValidationError:
-        raise InputError(f"{out / SUMMARY} is damaged, or from another version; choose another --out") from None
-    theirs, ours = ({**dict(one.chassis), **one.model_dump(exclude={"chassis"})} for one in (state.plan, plan))
-    if state.fitness and (other := [f"{name} {theirs[name]}" for name in ours if ours[name] != theirs[name]]):
-        raise InputError(f"{out} holds an evolution with {', '.join(other)}; give the same, or another --out")
-    return state.model_copy(update={"plan": plan})
+    check_same_plan(out, state.plan, plan)
+    return state
 
 
 def _save(state: State, out: Path, champion: Climber | None = None) -> None:

@@ -16,13 +16,14 @@ BLIND_EDGE = 1 / 8
 COVERED_WITHIN = 0.15
 """In metres: when most readings are this near, something lies on the camera."""
 FAR_PAST = 1.3
+"""A reading this many times as far as the ground should be has passed through it."""
 THIN = 0.12
-"""In radians."""
+"""In radians: what looks narrower than this, and nearer than both sides, is not ground."""
 
 
 @lru_cache(maxsize=2)
 def _rays(lens: Lens, size: Size, whole: Size) -> Array:
-    """Through the pixels that `Sighting` keeps, a column for each."""
+    """Through the pixels that `PlacedDepth` keeps, a column for each."""
     x, y = ((_kept(part, count) + 0.5) / count for part, count in zip(size, whole, strict=True))
     return np.ascontiguousarray(lens.rays(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)).T, np.float32)
 
@@ -31,7 +32,7 @@ def _kept(part: int, count: int) -> Array:
     return np.asarray((2 * np.arange(part) + 1) * count // (2 * part))
 
 
-class Sighting:
+class PlacedDepth:
     """Places are from the base, with z against gravity. `camera` stands in that frame."""
 
     def __init__(self, metres: Array, camera: Camera, height: float, min_range: float) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 
 from forestnav_ros.replay import report
 from forestnav_ros.replay.folder import run_folder, write_summary
-from forestnav_ros.replay.highlights import jpeg_url
-from forestnav_ros.sim.whegs_course import Attempt, Ending, course_for
-from forestnav_ros.sim.whegs_picture import draw_attempt
+from forestnav_ros.replay.report import jpeg_url
+from forestnav_ros.sim.whegs.course import Attempt, Ending, course_for
+from forestnav_ros.sim.whegs.picture import draw_attempt
 from forestnav_ros.tables import write_table
 from forestnav_ros.whegs.chassis import Chassis
 from forestnav_ros.whegs.controller import Controller, Genes

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from forestnav_ros.contour import agent as agents
 from forestnav_ros.contour.evolution import Evolution, advance, begin, validation_maps
 from forestnav_ros.contour.genetics import Plan
@@ -15,10 +13,11 @@ from forestnav_ros.contour.scores import figures, limits, walk_all
 from forestnav_ros.contour.world import Maps, make_maps
 from forestnav_ros.errors import InputError
 from forestnav_ros.files import write_whole
+from forestnav_ros.offline.contour_report import draw_fitness, draw_walks
+from forestnav_ros.offline.resuming import check_same_plan, read_state
 from forestnav_ros.progress import track
 from forestnav_ros.replay import report
-from forestnav_ros.replay.contour_report import draw_fitness, draw_walks
-from forestnav_ros.replay.folder import check_release, run_folder, write_summary
+from forestnav_ros.replay.folder import run_folder, write_summary
 from forestnav_ros.tables import write_table
 from forestnav_ros.workers import Workers
 
@@ -47,18 +46,8 @@ def _resumed(plan: Plan, out: Path) -> Evolution | None:
         if kept := next((out / name for name in MODELS if (out / name).exists()), None):
             raise InputError(f"{kept} would be overwritten; choose another --out")
         return None
-    try:
-        evolution = Evolution.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise InputError(f"{path} is damaged, or not from this version; choose another --out") from error
-    check_release(out)
-    before, now = (
-        {**one.chassis.model_dump(), **one.model_dump(exclude={"chassis"})} for one in (evolution.plan, plan)
-    )
-    if changed := [
-        f"--{name.removesuffix('_deg')} {value:.10g}" for name, value in before.items() if value != now[name]
-    ]:
-        raise InputError(f"{out} holds an evolution with {' '.join(changed)}; give the same, or choose another --out")
+    evolution = read_state(Evolution, path)
+    check_same_plan(out, evolution.plan, plan, lambda name: f"--{name.removesuffix('_deg')}")
     return evolution
 
 
