@@ -52,7 +52,7 @@ def read_raster(path: Path) -> Raster:
         return Raster(levels, colours, missing | (levels == float(tags.get(GDAL_NODATA, "nan"))), tags)
     except Image.DecompressionBombError as error:
         raise InputError(f"it is past the limit of {MAP_PIXELS:,} pixels") from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError, LookupError, OverflowError) as error:
         cause = getattr(error, "strerror", None) or "it is not a whole PNG, TIFF, PGM or other known picture"
         raise InputError(cause) from error
 

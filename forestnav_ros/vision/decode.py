@@ -116,7 +116,7 @@ def opened_picture(data: bytes | memoryview) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError as error:
         raise FrameError(f"the picture is past the limit of {PICTURE_PIXELS:,} pixels") from error
-    except (OSError, ValueError, SyntaxError, TypeError, OverflowError, cv2.error) as error:
+    except (OSError, ValueError, SyntaxError, TypeError, LookupError, OverflowError, cv2.error) as error:
         raise FrameError(f"its {len(data)} bytes are not a whole JPEG, PNG or other known picture") from error
 
 

@@ -1,5 +1,6 @@
 """A LiteRT file that takes one picture, whatever its layout and number type."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from forestnav_ros.errors import ModelError
 from forestnav_ros.files import read_at_most
-from forestnav_ros.limits import NETWORK_BYTES
+from forestnav_ros.limits import NETWORK_BYTES, TENSOR_VALUES, at_most
 from forestnav_ros.vision.pixels import Array, Picture, Size, network_pixels
 
 FORMAT_VERSION = 1
@@ -54,7 +55,10 @@ class Network:
 
     def __call__(self, picture: Picture) -> list[Array]:
         self._interpreter.set_tensor(self._input, self.tensor(picture))
-        self._interpreter.invoke()
+        try:
+            self._interpreter.invoke()
+        except RuntimeError as error:
+            raise _unusable(self.path, error) from error
         outputs = []
         for index, scale, zero in self._outputs:
             values = self._interpreter.get_tensor(index)[0].astype(np.float32)
@@ -67,13 +71,19 @@ def _load(path: Path) -> Any:
         raise ModelError(f"there is no model file at {path}")
     try:
         interpreter = Interpreter(model_content=read_at_most(path, NETWORK_BYTES, ModelError), num_threads=1)
+        values = max((math.prod(tensor["shape"].tolist()) for tensor in interpreter.get_tensor_details()), default=0)
+        at_most(values, TENSOR_VALUES, "values in a tensor", ModelError, path)
         interpreter.allocate_tensors()
     except (ValueError, RuntimeError) as error:
-        raise ModelError(f"{path} is not a LiteRT (.tflite) model that can be run: {error}") from error
+        raise _unusable(path, error) from error
     for name in interpreter.get_signature_list():
-        if ours := re.fullmatch(r"forestnav_\w+_v(\d+)", name):
+        if ours := re.fullmatch(r"forestnav_\w+_v(\d{1,9})", name):
             check_format(path, int(ours[1]))
     return interpreter
+
+
+def _unusable(path: Path, error: Exception) -> ModelError:
+    return ModelError(f"{path} is not a LiteRT (.tflite) model that can be run: {error}")
 
 
 def _input_levels(details: dict[str, Any]) -> Array:

@@ -37,7 +37,10 @@ def _valid_name(name: str) -> str:
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Rows = list[list[float]]
+Number = Annotated[float, Field(ge=-1e15, le=1e15)]
+Positive = Annotated[float, Field(gt=1e-15, le=1e15)]
+"""Far beyond any fitted value, and short of what would overflow in the filter."""
+Rows = list[list[Number]]
 
 
 class Data(BaseModel):
@@ -48,19 +51,19 @@ class State(Data):
     """Of the hidden Markov model. States that share a name are one class."""
 
     name: Annotated[str, AfterValidator(_valid_name)]
-    seconds: float = Field(gt=0)
+    seconds: Positive
     """Of driving that it was learned from."""
     cost: Share
     roughness: Share
     slip: Share
     effort: Share
-    weights: list[float]
-    bias: float
+    weights: list[Number]
+    bias: Number
     """With `weights`, from the features to the state's log likelihood."""
     examples: Rows
-    reach: float = Field(gt=0)
+    reach: Positive
     """The squared distance from the nearest examples beyond which ground is new."""
-    paces: tuple[float, float]
+    paces: tuple[Number, Number]
     """The span of the first circumstance, the log of the wheels' rate, that it was learned at."""
 
 
@@ -68,10 +71,10 @@ class Model(Data):
     format: int = FORMAT
     robot: Robot
     sensors: Sensors
-    weight_current: float = Field(ge=0)
+    weight_current: Number = Field(ge=0)
     edited: bool = False
     """Whether the user has named or merged classes."""
-    centre: list[float]
+    centre: list[Number]
     effects: Rows
     """Of each circumstance on each feature."""
     projection: Rows
