@@ -24,9 +24,10 @@ def canvas(picture: Picture, longest: int = 640) -> Picture:
 def draw_road(picture: Picture, road: Road) -> Picture:
     width, height = size = size_of(picture)
     free = cv2.resize(road.free.view(np.uint8) * np.uint8(255), size) > 127
-    tinted = picture.copy()
+    tinted, dimmed = picture.copy(), cv2.convertScaleAbs(picture, alpha=0.65)
     for mask, colour in ((free, FREE_GREEN), (road.mask(size), ROAD_BLUE)):
-        cv2.add(cv2.convertScaleAbs(picture, alpha=0.65), np.multiply((*colour, 0), 0.35), tinted, mask.view(np.uint8))
+        row = np.tile(np.multiply(colour, 0.35).round().astype(np.uint8), (1, width, 1))
+        cv2.add(dimmed, cv2.repeat(row, height, 1), tinted, mask.view(np.uint8))  # Adding a scalar is far slower.
     for branch in road.branches:
         for columns, colour, weight in ((branch.left, WHITE, 1), (branch.right, WHITE, 1), (branch.centre, YELLOW, 2)):
             points = (np.stack([columns, branch.rows], axis=1) * size).astype(np.int32)

@@ -11,6 +11,7 @@ from test_report import HOSTILE, browser, page  # noqa: F401
 from forestnav_ros.field.bag import TrialBag
 from forestnav_ros.hardware.conditions import Conditions
 from forestnav_ros.pilot.readings import Decision, Odometry, State
+from forestnav_ros.replay.groups import compare_groups
 from forestnav_ros.replay.recording import Frame
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.geo import LocalFrame
@@ -23,7 +24,7 @@ ROUTE = Route((tuple(Point(*map(float, WOOD.to_degrees(0, north))) for north in 
 WALK = "GS GS TL GS GS TR GS STOP GS LIFT GS GS"
 
 
-def pushed_trial(folder, actions=WALK, gps=True, odometry=True, decisions=True, **conditions):
+def pushed_trial(folder, actions=WALK, gps=True, odometry=True, decisions=True, camera=True, **conditions):
     """It sets off northward, with an action each second. Frames end early, as when the disk runs low."""
     pose, rng = Odometry(0, 0, 0), np.random.default_rng(0)
     with closing(TrialBag(folder, Robot(platform="pushed"), Conditions(route=ROUTE, **conditions))) as bag:
@@ -36,7 +37,7 @@ def pushed_trial(folder, actions=WALK, gps=True, odometry=True, decisions=True, 
                 for reading, wanted in (
                     (pose, odometry),
                     (fix, gps),
-                    (Frame(picture), cycle == 1),
+                    (Frame(picture), camera and cycle == 1),
                     (decision, decisions),
                 ):
                     if wanted:
@@ -115,3 +116,26 @@ def test_groups_are_compared(replay, tmp_path, page):  # noqa: F811
 
     by_weather = replay(*bags[:3], "--group-by", "weather")["groups"]["groups"]
     assert {name: len(group["trials"]) for name, group in by_weather.items()} == {"Sun": 2, "not noted": 1}
+
+
+def test_a_trial_with_no_camera_has_its_figures_too(replay, tmp_path, page):  # noqa: F811
+    seen = replay(pushed_trial(tmp_path / "seen"))["trial"]
+    summary = replay(pushed_trial(tmp_path / "unseen", camera=False))
+    assert summary["frames"] == 0 and not (tmp_path / "out/frames.csv").exists()
+    assert summary["trial"] == seen | {"conditions": summary["trial"]["conditions"]}
+    page.goto((tmp_path / "out/report.html").as_uri())
+    assert page.locator(".map > svg .lift").count() == 1
+
+    waits = f"STOP STOP {WALK} STOP STOP"
+    trial = replay(pushed_trial(tmp_path / "wheels", waits, camera=False, decisions=False))["trial"]
+    assert [trial[key] for key in ("decisions", "lifts", "stops", "actions")] == [
+        *("none", None, None),
+        {"GS": 8, "TL": 1, "TR": 1, "GB": 0, "WAYPOINT": 0, "LIFT": 0},
+    ]
+    assert (trial["distance_m"], trial["duration_s"]) == pytest.approx((4, 12), abs=0.25)
+    fixes = replay(pushed_trial(tmp_path / "fixes", camera=False, decisions=False, odometry=False))["trial"]
+    assert (fixes["duration_s"], fixes["map"]["lines"][-1]["name"]) == (None, "track, from GPS")
+    runs = {str(n): {"input": "bag", "trial": one} for n, one in enumerate((seen, trial, fixes))}
+    compared = compare_groups(runs, "site")
+    group = compared["groups"]["not noted"]
+    assert (group["distance_m"]["n"], group["lifts"]["n"]) == (2, 1) and "not all scored alike" in compared["notes"][0]

@@ -196,7 +196,7 @@ def test_an_interrupted_run_leaves_the_earlier_one_whole(replay, forestnav, pict
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("forestnav_ros.replay.report.write_run", interrupt)
+    monkeypatch.setattr("forestnav_ros.replay.run_report.write_run", interrupt)
     forestnav("replay", SAMPLE, "--out", tmp_path / "run", fails=True)
     assert {path: path.read_bytes() for path in (tmp_path / "run").iterdir()} == before
 

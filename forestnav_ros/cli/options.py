@@ -30,7 +30,7 @@ ImageTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a b
 OdometryTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's odometry topics.")]
 ImuTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's IMUs.")]
 GpsTopic = Annotated[str | None, Option(metavar="TOPIC", help="Picks among a bag's GPS receivers.")]
-Jobs = Annotated[int | None, Option(min=1, max=256, help="Processes to run at once. [default: one for each core]")]
+Jobs = Annotated[int | None, Option(min=1, max=256, help="Cores to use. [default: all]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, as tcp://HOST:8786.")]
 
 

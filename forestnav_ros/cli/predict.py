@@ -14,13 +14,15 @@ def predict(
     steering_model: o.SteeringModel = None,
     road_model: o.RoadModel = None,
     yolo_model: o.YoloModel = None,
+    jobs: o.Jobs = None,
 ) -> None:
     """Judge each picture alone: its action, road centre and road mask."""
     from forestnav_ros.replay.predict import predict
     from forestnav_ros.robot import load_robot
+    from forestnav_ros.workers.threads import thread_count
 
     parameters = o.parameters(params, None, steering_model, road_model, yolo_model)
-    summary = predict(inputs, out, load_robot(robot), parameters)
+    summary = predict(inputs, out, load_robot(robot), parameters, thread_count(jobs))
     o.print_table(("action", "pictures"), summary["actions"].most_common())
     print(f"Results: {o.printable((out / 'frames.csv').absolute())}")
     o.fail_on(summary["failed"])

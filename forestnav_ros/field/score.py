@@ -1,5 +1,6 @@
 """A trial's figures, in the steering paper's units."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,6 +13,8 @@ STEP = 0.5
 """The metres of one GS."""
 COUNTED = (*CLASSES, Action.WAYPOINT, Action.LIFT)
 STOPPED = (State.HOLD, State.FAULT)
+MOVED_M, MOVED_ANGLE = 0.05, math.radians(5)
+DRIVING = Decision(State.GO_STRAIGHT, Action.GS, "")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class TrialScore:
         self._elapsed = self._duration = 0.0
         self._motion = 0.0, 0, 0
         self._cycle, self._moving = 0, False
+        self._rest: Odometry | None = None
 
     def add(self, time: float, decision: Decision, pose: Odometry | None) -> None:
         pose, moving = self._poses.add(time, pose), decision.action not in (Action.STOP, Action.FAULT)
@@ -47,6 +51,17 @@ class TrialScore:
                 self._motion = odometer.distance, odometer.lefts, odometer.rights
         self._count(time, decision)
         self._moving = moving
+
+    def add_motion(self, time: float, pose: Odometry) -> None:
+        """In place of `add`, where no decision is known. The rover is under way while it leaves its last place."""
+        rest, place = self._rest, self._poses.add(time, pose)
+        if rest and place:
+            distance, angle = place.apart(rest)
+            if distance < MOVED_M and angle < MOVED_ANGLE:
+                return
+            self._odometer = self._odometer or Odometer(rest)
+            self.add(time, DRIVING, pose)
+        self._rest = place
 
     def _count(self, time: float, decision: Decision) -> None:
         """Only a rover that moves can stop: a hold that turns into a fault is one stop, and one at the goal is none."""

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from forestnav_ros import overlay
-from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.errors import InputError
 from forestnav_ros.labelling import dataset
 from forestnav_ros.labelling.motion import Dropped
 from forestnav_ros.progress import track
@@ -65,7 +65,7 @@ def _label_bag(
         raise InputError(f"{recording.path} has no Odometry, and no JointState of left and right wheels")
     rows: dataset.Rows = {}
     left_out, folder, files = Counter[str](), "", []
-    frames = (event for event in recording.events() if isinstance(event[1], Frame | FrameError))
+    frames = recording.frames()
     for number, (time, frame) in enumerate(track(frames, f"labelling {recording.path.name}", recording.frame_count)):
         if not isinstance(frame, Frame):
             left_out["cannot be decoded"] += 1

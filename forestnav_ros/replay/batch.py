@@ -6,15 +6,16 @@ from pathlib import Path
 
 from forestnav_ros.errors import ForestnavError, InputError
 from forestnav_ros.hardware.conditions import CONDITIONS
-from forestnav_ros.replay import report, terrain_log
+from forestnav_ros.replay import report, run_report
 from forestnav_ros.replay.bag.files import METADATA
 from forestnav_ros.replay.folder import SUMMARY, clear_drafts, distinct, read_summary, run_folder, write_summary
 from forestnav_ros.replay.groups import compare_groups
-from forestnav_ros.replay.run import FRAMES, Setup, Summary, replay
+from forestnav_ros.replay.run import FILES, Setup, Summary, replay
 from forestnav_ros.workers import Cluster, Workers, in_parallel, outcomes
 from forestnav_ros.workers.fingerprint import fingerprint, looks, model_files
 from forestnav_ros.workers.finished import note_skipped, recall, record
 from forestnav_ros.workers.remote import SHARE
+from forestnav_ros.workers.threads import thread_count
 
 COMMAND = "replay of several"
 
@@ -30,7 +31,7 @@ class _Job:
 
 def replay_one(path: Path, out: Path, setup: Setup, jobs: Workers = None) -> Summary:
     if not isinstance(jobs, Cluster):
-        return replay(path, out, setup)
+        return replay(path, out, setup, thread_count(jobs))
     near = next(folder for folder in (out, *out.absolute().parents) if folder.is_dir())
     work = partial(replay, out=out, setup=setup)
     (summary,) = in_parallel(work, [path], "replaying", jobs, [path, *_models(setup)], near)
@@ -63,7 +64,7 @@ def replay_all(paths: list[Path], out: Path, setup: Setup, group_by: str = "grou
         runs = {job.out.name: _without_map(read_summary(job.out)) for job in batch if job not in errors}
         figures = {"runs": runs, "groups": compare_groups(runs, group_by), "failed": failed}
         summary = write_summary(draft, COMMAND, figures)
-        report.write_comparison(draft, summary)
+        run_report.write_comparison(draft, summary)
         return summary
 
 
@@ -71,7 +72,7 @@ def _replay(setup: Setup, job: _Job) -> None:
     if job.looks and looks(job.path) != job.looks:
         raise InputError(f"a worker cannot see {job.path}, or sees another version of it; {SHARE}")
     replay(job.path, job.out, setup)
-    record(job.out, job.fingerprint, (job.out / name for name in (SUMMARY, FRAMES, terrain_log.NAME, report.NAME)))
+    record(job.out, job.fingerprint, (job.out / name for name in (SUMMARY, *FILES)))
 
 
 def _models(setup: Setup) -> list[Path]:

@@ -8,7 +8,7 @@ from forestnav_ros.field.statistics import compare
 
 NOT_NOTED = "not noted"
 MIXED = {
-    "decisions": "Some of these trials are scored on recorded decisions, and some on replayed ones.",
+    "decisions": "These trials are not all scored alike: on recorded decisions, on replayed ones, or on motion.",
     "counted_from": "Some turning rates count the pushed platform's actions, and some are worked out from motion.",
 }
 

@@ -1,38 +1,21 @@
 """What the report shows of a run, in bounded space however long the run is."""
 
-import base64
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-import cv2
-
 from forestnav_ros import overlay
-from forestnav_ros.pilot.readings import Decision, State
+from forestnav_ros.pilot.readings import State
+from forestnav_ros.replay.frame_table import decision_row
 from forestnav_ros.replay.recording import Frame
+from forestnav_ros.replay.report import jpeg_url
 from forestnav_ros.stack import Result
-from forestnav_ros.vision.pixels import Picture
 
 T = TypeVar("T")
-PICTURE_SIDE, JPEG_QUALITY = 448, 70
+PICTURE_SIDE = 448
 MAX_PICTURES, MAX_POINTS, DOUBTS = 300, 3000, 8
-
-
-def jpeg_url(picture: Picture) -> str:
-    data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
-    return "data:image/jpeg;base64," + base64.b64encode(data.data).decode()
-
-
-def decision_row(decision: Decision) -> dict[str, object]:
-    return {
-        "decision": decision.action,
-        "reason": decision.reason,
-        "state": decision.state,
-        "speed": float(decision.speed),
-        "turn_rate": float(decision.turn_rate),
-    }
 
 
 @dataclass
@@ -73,9 +56,9 @@ def _rounded(value: object) -> object:
 class Thinned(Generic[T]):
     """One item for each stretch of frames. When there are too many, the stretches double."""
 
-    def __init__(self, most: int, pick: Callable[[list[T]], T]) -> None:
+    def __init__(self, most: int, pick: Callable[[list[T]], T], stride: int = 1) -> None:
         self.items: list[T] = []
-        self.stride, self._most, self._pick = 1, most, pick
+        self.stride, self._most, self._pick = stride, most, pick
 
     def starts_stretch(self, number: int) -> bool:
         if number == self._most * self.stride:
@@ -114,8 +97,10 @@ class Worst:
 
 
 class Highlights:
-    def __init__(self) -> None:
-        self.pictures = Thinned[dict[str, Any]](MAX_PICTURES, lambda pair: pair[0])
+    def __init__(self, stated_frames: int) -> None:
+        """Pictures that would soon be thinned away are not drawn; but a damaged file can state far too many frames."""
+        stride = next((stride for stride in (1, 2) if stated_frames <= stride * MAX_PICTURES), 4)
+        self.pictures = Thinned[dict[str, Any]](MAX_PICTURES, lambda pair: pair[0], stride)
         self.points = Thinned(MAX_POINTS, _most_telling)
         self.doubts, self.disagreements = Worst(), Worst()
 

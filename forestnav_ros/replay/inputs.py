@@ -6,7 +6,7 @@ from forestnav_ros.errors import InputError
 from forestnav_ros.replay.bag import is_bag
 from forestnav_ros.replay.bag_recording import BagRecording
 from forestnav_ros.replay.media import Pictures, Video
-from forestnav_ros.replay.pictures import is_picture, list_pictures
+from forestnav_ros.replay.pictures import is_picture, pictures_in
 from forestnav_ros.replay.recording import Choices, Recording
 
 
@@ -20,23 +20,9 @@ def open_recording(path: Path, choices: Choices) -> Recording:
     return Video(path, choices.fps)
 
 
-def open_with_camera(path: Path, choices: Choices, or_imu: bool = False) -> Recording:
+def open_with_camera(path: Path, choices: Choices) -> Recording:
     recording = open_recording(path, choices)
-    if "camera" not in recording.sources and not (or_imu and "imu" in recording.sources):
+    if "camera" not in recording.sources:
         recording.close()
-        lacks = "no camera pictures and no IMU" if or_imu else "no camera pictures"
-        raise InputError(f"{path} has {lacks}. {' '.join(recording.notes)}")
+        raise InputError(f"{path} has no camera pictures. {' '.join(recording.notes)}")
     return recording
-
-
-def pictures_in(path: Path) -> list[Path]:
-    """A folder's pictures, or the file itself."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist")
-    if not path.is_dir():
-        return [path]
-    if pictures := list_pictures(path):
-        return pictures
-    inner = sorted(child.name for child in path.iterdir() if child.is_dir())
-    hint = f"; name one of its folders, such as {path / inner[0]}" if inner else ""
-    raise InputError(f"{path} holds no pictures and no bag{hint}")

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from forestnav_ros.errors import FrameError
+from forestnav_ros.errors import FrameError, InputError
 from forestnav_ros.files import read_at_most
 from forestnav_ros.limits import PICTURE_BYTES
 from forestnav_ros.vision.decode import decode_compressed
@@ -24,6 +24,19 @@ def list_pictures(folder: Path) -> list[Path]:
         return [float(part) if place % 2 else part for place, part in enumerate(parts)], path.name
 
     return sorted(filter(is_picture, folder.iterdir()), key=order)
+
+
+def pictures_in(path: Path) -> list[Path]:
+    """A folder's pictures, or the file itself."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if not path.is_dir():
+        return [path]
+    if pictures := list_pictures(path):
+        return pictures
+    inner = sorted(child.name for child in path.iterdir() if child.is_dir())
+    hint = f"; name one of its folders, such as {path / inner[0]}" if inner else ""
+    raise InputError(f"{path} holds no pictures and no bag{hint}")
 
 
 def read_picture(path: Path) -> Picture:

@@ -4,8 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from forestnav_ros.errors import InputError
+from forestnav_ros import messages
+from forestnav_ros.errors import FrameError, InputError
+from forestnav_ros.vision.decode import decode_image
 from forestnav_ros.vision.pixels import Picture
 
 
@@ -14,6 +17,13 @@ class Frame:
     picture: Picture
     frame_id: str = ""
     file: str = ""
+
+
+def read_frame(image: Any) -> Frame | FrameError:
+    try:
+        return Frame(decode_image(image), messages.frame_of(image))
+    except FrameError as error:
+        return error
 
 
 Event = tuple[float, object]
@@ -42,7 +52,7 @@ class Choices:
     decisions: bool = False
     """Whether the events include the pilot's recorded decisions, which are no input of the stack."""
     frames: bool = True
-    """Without them, as in a bag with no camera, the IMU's stamps are the clock."""
+    """Without them, as in a bag with no camera, another sensor's stamps are the clock."""
     depth_topic: str | None = None
     depth: bool = False
     """Whether the events include depth images."""
@@ -58,6 +68,10 @@ class Recording(ABC):
 
     @abstractmethod
     def events(self) -> Iterator[Event]: ...
+
+    def frames(self) -> Iterator[Event]:
+        """The events that are frames, or errors in their place."""
+        return self.events()
 
     def close(self) -> None:  # noqa: B027
         """Only a bag stays open between passes."""

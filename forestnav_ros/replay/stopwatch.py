@@ -1,4 +1,4 @@
-"""Time per stage of a run."""
+"""CPU time per stage of a run."""
 
 import time
 from array import array
@@ -10,21 +10,22 @@ from forestnav_ros.vision.pixels import Array
 
 
 class Stopwatch:
+    """It counts the time of the thread that uses it, so waiting for another does not count."""
+
     def __init__(self) -> None:
         self._laps: defaultdict[str, array[float]] = defaultdict(lambda: array("f"))
         self.restart()
 
     def restart(self) -> None:
-        self._started = self._last = time.perf_counter()
+        self._last = time.thread_time()
 
     def lap(self, stage: str) -> None:
         """The time since the last lap went to `stage`."""
-        last, self._last = self._last, time.perf_counter()
-        self._laps[stage].append(1000 * (self._last - last))
+        last, self._last = self._last, time.thread_time()
+        self.add(stage, self._last - last)
 
-    @property
-    def seconds(self) -> float:
-        return self._last - self._started
+    def add(self, stage: str, seconds: float) -> None:
+        self._laps[stage].append(1000 * seconds)
 
     def milliseconds(self) -> dict[str, dict[str, float]]:
         return {stage: _figures(np.array(laps, float)) for stage, laps in self._laps.items()}

@@ -11,8 +11,8 @@ from forestnav_ros.errors import InputError
 from forestnav_ros.progress import track
 from forestnav_ros.replay.bag import is_bag
 from forestnav_ros.replay.bag_recording import BagRecording
-from forestnav_ros.replay.highlights import jpeg_url
 from forestnav_ros.replay.recording import Choices
+from forestnav_ros.replay.report import jpeg_url
 from forestnav_ros.replay.terrain_trace import Tracer
 from forestnav_ros.replay.trial import conditions_of, robot_of
 from forestnav_ros.robot import Robot

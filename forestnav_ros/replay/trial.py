@@ -32,11 +32,12 @@ def robot_of(conditions: Conditions) -> Robot:
 
 
 class Trial:
-    """Scores the decisions that were recorded, which are what happened, or without any the replayed ones."""
+    """Scores the recorded decisions, which are what happened; without any the replayed ones; or else the motion."""
 
     def __init__(self, recording: Recording, conditions: Conditions, route: Route | None) -> None:
         self._conditions, self._route = conditions, route or conditions.route
-        self._recorded = "decisions" in recording.sources
+        sources = recording.sources
+        self._decisions = "recorded" if "decisions" in sources else "replayed" if "camera" in sources else "none"
         self._score, self._log, self._places = TrialScore(), TrackLog(), list[Place]()
         self._pose: Odometry | None = None
 
@@ -45,13 +46,15 @@ class Trial:
             case Odometry():
                 self._pose = reading
                 self._log.add_pose(time, reading)
+                if self._decisions == "none":
+                    self._score.add_motion(time, reading)
             case Fix():
                 self._log.add_fix(time, reading)
             case Decision():
                 self._add(time, reading)
 
     def replayed(self, time: float, decision: Decision) -> None:
-        if not self._recorded:
+        if self._decisions == "replayed":
             self._add(time, decision)
 
     def _add(self, time: float, decision: Decision) -> None:
@@ -61,14 +64,21 @@ class Trial:
     def figures(self) -> dict[str, Any] | None:
         """None for a recording that shows neither where the rover went nor what it decided."""
         drawn = self._map()
-        if not (drawn or self._recorded):
+        if self._decisions != "recorded" and not drawn:
+            return None
+        if self._decisions == "none" and drawn and len(drawn.lines[-1].points) < 2:
             return None
         return {
-            "decisions": "recorded" if self._recorded else "replayed",
+            "decisions": self._decisions,
             **self._score.figures(),
+            **dict.fromkeys(self._unknown()),
             "conditions": self._conditions.model_dump(include={"group", "site", "weather", "time_of_day", "started"}),
             "map": drawn.model_dump() if drawn else None,
         }
+
+    def _unknown(self) -> list[str]:
+        """The figures that motion alone cannot give."""
+        return [] if self._decisions != "none" else ["lifts", "stops"] + ([] if self._pose else ["duration_s"])
 
     def _map(self) -> Map | None:
         if not (track := self._log.track(self._places)):

@@ -1,5 +1,6 @@
 """A bag's wheel motion, from any robot's `Odometry` or from wheel encoders' `JointState`."""
 
+from array import array
 from collections.abc import Iterable
 from typing import Any
 
@@ -55,12 +56,17 @@ def _rolled(table: Array) -> Array:
 
 def _table(stream: Iterable[Message], read: Any, recording: BagRecording) -> Array:
     """A row for each message: a time that only rises, then what `read` gives."""
-    rows = [(messages.stamp_of(m.data), m.log_time, *values) for m in stream if (values := read(m.data))]
-    if not rows:
+    cells, count = array("d"), 0
+    for message in stream:
+        if row := read(message.data):
+            cells.extend((messages.stamp_of(message.data), message.log_time, *row))
+            count += 1
+    if not count:
         return np.zeros((0, 5))
-    stamps, logged, *values = np.array(rows).T
+    stamps, logged, *values = np.reshape(cells, (count, -1)).T
     # A message is logged after its stamp. Where that holds for both sensors, they share the recorder's clock.
     lags, on_camera_clock = (np.median(logged - stamps), -recording.clock_offset), logged + recording.clock_offset
     shared = all(-CLOCK_SLACK_S < lag < LONGEST_LAG_S for lag in lags) or abs(lags[0] - lags[1]) < SAME_CLOCK_S
     times = stamps if shared else on_camera_clock
-    return np.asarray(np.column_stack([times, *values])[np.unique(times, return_index=True)[1]])
+    # Each column in one piece, or every interpolation in it would copy it whole.
+    return np.asfortranarray(np.column_stack([times, *values])[np.unique(times, return_index=True)[1]])

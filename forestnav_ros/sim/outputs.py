@@ -12,8 +12,9 @@ from forestnav_ros.field.bag import TrialBag
 from forestnav_ros.field.track import thinned
 from forestnav_ros.hardware.conditions import Conditions
 from forestnav_ros.outgoing import JPEG_QUALITY
-from forestnav_ros.replay.highlights import Thinned, jpeg_url
+from forestnav_ros.replay.highlights import Thinned
 from forestnav_ros.replay.recording import Frame
+from forestnav_ros.replay.report import jpeg_url
 from forestnav_ros.sim.hills import hazard_outlines
 from forestnav_ros.sim.loop import Loop, Step
 from forestnav_ros.sim.obstacles import Kind

@@ -1,6 +1,5 @@
 """Independent jobs, on every core or on a Dask cluster."""
 
-import os
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ from threading import Event
 from typing import TypeVar
 
 from forestnav_ros.progress import track
-from forestnav_ros.workers.processes import ClusterError, Pool, use_one_thread
+from forestnav_ros.workers.processes import ClusterError, Pool, core_count, use_one_thread
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,7 +37,7 @@ def in_parallel(
     """The results in order, up to the first error. An item whose worker is killed is run again, so `work` must
     bear that. A cluster's workers must see the files in `reads`, and the folder `writes`, as this process does.
     """
-    if not isinstance(jobs, Cluster) and min(_processes(jobs), len(items)) <= 1:
+    if not isinstance(jobs, Cluster) and min(core_count(jobs), len(items)) <= 1:
         use_one_thread()
         yield from track(map(work, items), what, len(items))
         return
@@ -66,16 +65,12 @@ def outcomes(
 
         answers = on_cluster(jobs.scheduler, calls, reads, writes)
     else:
-        answers = _on_this_machine(calls, _processes(jobs))
+        answers = _on_this_machine(calls, core_count(jobs))
     with closing(answers):
         for answer in track(answers, what, len(items)):
             if isinstance(result := pickle.loads(answer), ClusterError):
                 raise result
             yield result
-
-
-def _processes(jobs: int | None) -> int:
-    return jobs or len(os.sched_getaffinity(0))
 
 
 def _on_this_machine(calls: Sequence[bytes], jobs: int) -> Generator[bytes, None, None]:

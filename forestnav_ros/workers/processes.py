@@ -90,6 +90,11 @@ class _Process:
         self._process.join()
 
 
+def core_count(jobs: int | None) -> int:
+    """As many as were asked for, or else all that this process may use."""
+    return jobs or len(os.sched_getaffinity(0))
+
+
 def use_one_thread() -> None:
     import cv2  # A Dask worker's own process has no use for it.
 
