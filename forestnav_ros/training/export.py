@@ -3,7 +3,8 @@
 import contextlib
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import islice
 
 import litert_torch
 import numpy as np
@@ -14,6 +15,8 @@ from torch import Tensor, nn
 from forestnav_ros.errors import ModelError
 from forestnav_ros.vision.network import signature_for
 from forestnav_ros.vision.pixels import Picture, Size, network_pixels
+
+QUANTISING_PICTURES = 200
 
 
 class _ChannelsLast(nn.Module):
@@ -42,8 +45,9 @@ def export_float(net: nn.Module, job: str, size: Size) -> bytes:
     return bytes(converted.model_content())
 
 
-def quantise(model: bytes, job: str, size: Size, pictures: Sequence[Picture]) -> bytes:
-    """Weights and activations in int8, over the ranges that `pictures` reach."""
+def quantise(model: bytes, job: str, size: Size, pictures: Iterable[Picture]) -> bytes:
+    """Weights and activations in int8, over the ranges that the first of `pictures` reach."""
+    pictures = islice(pictures, QUANTISING_PICTURES)
     samples = [{"args_0": network_pixels(picture, size)[None] / np.float32(255)} for picture in pictures]
     for sample in samples:
         sample["args_0"][0, 0, :2] = [[0], [1]]  # The input's range must be all of 0..1, so that no level is lost.

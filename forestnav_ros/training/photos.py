@@ -75,14 +75,14 @@ def read_scenes(data_set: Path) -> Callable[[str, str], str]:
     return lambda name, default: scenes.get(name) or scenes.get(name.lstrip("0") or "0") or default
 
 
-def read_mask(path: Path, size: Size) -> Array:
+def read_mask(path: Path, size: Size | None = None) -> Array:
     content = read_at_most(path, limits.PICTURE_BYTES)
     try:
         with opened_picture(content) as image:
             values, shades = np.asarray(image if image.mode == "P" else image.convert("L")), image.convert("L")
     except FrameError as error:
         raise InputError(f"cannot read the mask {path}: {error}") from error
-    if size_of(values) != size:
+    if size and size_of(values) != size:
         raise InputError("{} is {}x{}, but its picture is {}x{}".format(path, *size_of(values), *size))
     grey = np.asarray(shades)
     if np.isin(grey, (0, 255)).all():

@@ -1,6 +1,7 @@
 """`forestnav train road`: our road and free-ground network, or YOLOv8n-seg."""
 
 import sys
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,15 @@ from forestnav_ros.training.augment import occlude
 from forestnav_ros.training.export import export_float, quantise
 from forestnav_ros.training.fit import Optimiser, fit
 from forestnav_ros.training.job import Job
+from forestnav_ros.training.losses import map_loss, obstacle_loss, overlap_loss
 from forestnav_ros.training.networks import BACKBONE, ROAD_SIZE, RoadNet
 from forestnav_ros.training.photos import Photo, load_photos
 from forestnav_ros.training.results import write_card, write_results
 from forestnav_ros.training.road_scores import score_road
-from forestnav_ros.training.samples import as_tensor, map_loss, obstacle_loss, overlap_loss, varied
+from forestnav_ros.training.samples import as_tensor, varied
 from forestnav_ros.training.simulated import SimFrame, load_simulated
 from forestnav_ros.training.splits import split
-from forestnav_ros.training.windows import cut, random_windows
+from forestnav_ros.training.windows import Span, cut, random_windows
 from forestnav_ros.training.yolo import INPUT_SIZE, train_yolo
 from forestnav_ros.vision.pixels import Array, Picture
 
@@ -32,7 +34,7 @@ WINDOWS_PER_EPOCH = 2
 NEAR_LOGS, LOG_SHARE, OBSTACLE_WEIGHT = 0.45, 0.05, 3.0
 """A log's grain looks like a road, so frames that logs and stumps fill are drawn often, and count for more."""
 OCCLUDED = 0.1
-QUANTISING_PICTURES = 200
+"""The share of the photographs' windows that get a plain shape pasted in."""
 
 
 def train_road(job: Job, architecture: str) -> dict[str, Any]:
@@ -62,13 +64,8 @@ def _train_ours(train: list[Photo], simulated: list[SimFrame], job: Job) -> tupl
     def draw(rng: np.random.Generator) -> tuple[Picture, Array]:
         if simulated and rng.random() < 0.5:
             frames = near_logs if near_logs and rng.random() < NEAR_LOGS else simulated
-            photo = Photo("", "", *frames[rng.integers(len(frames))].read())
-            return varied(
-                rng, *cut(photo, random_windows(rng, photo, 1, SIM_HEIGHTS)[0]), ROAD_SIZE, rng.random() < 0.5
-            )
-        photo = train[rng.integers(len(train))]
-        window = cut(photo, random_windows(rng, photo, 1, WINDOW_HEIGHTS)[0])
-        sample = varied(rng, *window, ROAD_SIZE, rng.random() < 0.5)
+            return _window_of(rng, Photo("", "", *frames[rng.integers(len(frames))].read()), SIM_HEIGHTS)
+        sample = _window_of(rng, train[rng.integers(len(train))], WINDOW_HEIGHTS)
         return occlude(rng, *sample, Label.OBSTACLE) if rng.random() < OCCLUDED else sample
 
     def loss(rng: np.random.Generator) -> Tensor:
@@ -79,13 +76,17 @@ def _train_ours(train: list[Photo], simulated: list[SimFrame], job: Job) -> tupl
     samples = job.epochs * WINDOWS_PER_EPOCH * len(train) * (2 if simulated else 1)
     fit(net, loss, samples, OPTIMISER, job.seed, job.work / "road.checkpoint")
     rng = np.random.default_rng(job.seed)
-    pictures = [draw(rng)[0] for _ in range(QUANTISING_PICTURES)]
+    pictures = (draw(rng)[0] for _ in count())
     return quantise(export_float(net, "road", ROAD_SIZE), "road", ROAD_SIZE, pictures), {
         "Job": "logits of road and of free ground, at a quarter of the size of a {}×{} RGB picture".format(*ROAD_SIZE),
         "Network": "default, int8",
         "Started from": f"ImageNet (timm/{BACKBONE})" if job.pretrained else "random weights",
         "Licence": "Apache-2.0, subject to that of the data",
     }
+
+
+def _window_of(rng: np.random.Generator, photo: Photo, heights: Span) -> tuple[Picture, Array]:
+    return varied(rng, *cut(photo, random_windows(rng, photo, 1, heights)[0]), ROAD_SIZE, rng.random() < 0.5)
 
 
 def _train_yolo(train: list[Photo], validation: list[Photo], job: Job) -> tuple[bytes, dict[str, str]]:

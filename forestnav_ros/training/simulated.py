@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
-
 from forestnav_ros.errors import InputError
 from forestnav_ros.replay.folder import check_version
 from forestnav_ros.replay.pictures import read_picture
@@ -27,11 +25,14 @@ class SimFrame:
 
     def read(self) -> tuple[Picture, Array]:
         picture = read_picture(self.folder / "images" / f"{self.name}.jpg")
-        return picture, read_mask(self.folder / "labels" / f"{self.name}.png", size_of(picture))
+        return picture, read_mask(self._mask, size_of(picture))
 
     def share_of(self, label: int) -> float:
-        mask = cv2.imread(str(self.folder / "labels" / f"{self.name}.png"), cv2.IMREAD_GRAYSCALE)
-        return 0.0 if mask is None else float((mask[::4, ::4] == label).mean())
+        return float((read_mask(self._mask)[::4, ::4] == label).mean())
+
+    @property
+    def _mask(self) -> Path:
+        return self.folder / "labels" / f"{self.name}.png"
 
 
 def load_simulated(folders: Sequence[Path]) -> list[SimFrame]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +19,22 @@ from forestnav_ros.files import write_whole
 from forestnav_ros.training.export import export_float, quantise
 from forestnav_ros.training.fit import Optimiser, fit
 from forestnav_ros.training.job import Job
+from forestnav_ros.training.losses import map_loss
 from forestnav_ros.training.networks import BACKBONE, SteeringNet
 from forestnav_ros.training.paper_networks import WEIGHTS, PaperNet
-from forestnav_ros.training.samples import as_tensor, map_loss, varied
-from forestnav_ros.training.simulated import load_simulated
+from forestnav_ros.training.samples import as_tensor, varied
 from forestnav_ros.training.views import Example, Examples
 from forestnav_ros.vision.network import FORMAT_VERSION, check_format
 from forestnav_ros.vision.pixels import Size
 
 DEFAULT = "default"
 MIRRORED = [0, 2, 1, 3]
+"""The number of each action in a mirrored picture: TL and TR change places."""
 OURS = Optimiser(batch=48, rate=6e-4, decay=0.05)
 PAPERS = Optimiser(batch=16, rate=1e-3, decay=0)
-QUANTISING_PICTURES = 200
 FEW_PICTURES = 10
+Parts = dict[str, Sequence[Example]]
+"""Of a split: `train`, `validation` and `test`."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,12 @@ class Recipe:
     """The weights of an earlier model of ours, to fine-tune."""
 
 
-def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequence[Example], job: Job, out: Path) -> str:
-    """Writes the model to `out`, and ours' weights beside it. Returns what the training started from."""
+def train_steering(recipe: Recipe, parts: Parts, simulated: Sequence[Example], job: Job, out: Path) -> str:
+    """Writes the model to `out`, and our network's weights beside it. Returns what the training started from."""
     torch.manual_seed(job.seed)
     net, start = _build(recipe, job.pretrained)
     optimiser = OURS if recipe.architecture == DEFAULT else PAPERS
-    sources = [Examples(part, job.seed) for part in (train, load_simulated(job.simulated)) if part]
+    sources = [Examples(part, job.seed) for part in (parts["train"], simulated) if part]
     checkpoint = job.work / f"{out.stem}.checkpoint"
 
     def draw(rng: np.random.Generator) -> tuple[Any, ...]:
@@ -61,11 +64,11 @@ def train_steering(recipe: Recipe, train: Sequence[Example], validation: Sequenc
         return of_actions if maps is None else of_actions + map_loss(maps, labels)
 
     fit(net, loss, job.epochs * len(sources) * sources[0].per_epoch, optimiser, job.seed, checkpoint)
-    _calibrate(net, Examples(validation), recipe.size)
+    _calibrate(net, Examples(parts["validation"]), recipe.size)
     model = export_float(net, "steering", recipe.size)
     if isinstance(net, SteeringNet):
         rng = np.random.default_rng(job.seed)
-        model = quantise(model, "steering", recipe.size, [draw(rng)[0] for _ in range(QUANTISING_PICTURES)])
+        model = quantise(model, "steering", recipe.size, (draw(rng)[0] for _ in count()))
         weights = {name: value.contiguous() for name, value in net.state_dict().items()}
         write_whole(out.with_suffix(".safetensors"), save(weights, {"format": str(FORMAT_VERSION)}))
     write_whole(out, model)

@@ -17,7 +17,7 @@ from forestnav_ros.training.networks import STEERING_SIZE
 from forestnav_ros.training.results import write_card, write_results
 from forestnav_ros.training.simulated import load_simulated
 from forestnav_ros.training.splits import split
-from forestnav_ros.training.steering import DEFAULT, Recipe, load_weights, train_steering
+from forestnav_ros.training.steering import DEFAULT, Parts, Recipe, load_weights, train_steering
 from forestnav_ros.training.steering_scores import score_steering
 from forestnav_ros.training.views import Example, Examples, load_examples
 from forestnav_ros.workers import Workers, in_parallel
@@ -25,7 +25,6 @@ from forestnav_ros.workers.fingerprint import content, digest
 from forestnav_ros.workers.finished import note_skipped
 
 TEST_SHARE = 0.15
-Parts = dict[str, Sequence[Example]]
 
 
 class _Splits:
@@ -39,6 +38,7 @@ class _Splits:
             validation, test, train = split(self.examples, job.validation, TEST_SHARE)
         main: Parts = {"train": train, "validation": validation, "test": test}
         self.parts = [main, *_folds(self.examples, folds, job.validation)]
+        self.simulated = load_simulated(job.simulated)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _Splits, (self.job, self._folds)
@@ -70,7 +70,6 @@ def run_study(job: Job, recipes: list[Recipe], folds: int, jobs: Workers = None)
     """Cross-validation is run at each network's first size. Returns the summary."""
     splits = _Splits(job, folds)
     counts = {name: Examples(part).counts for name, part in splits.parts[0].items()}
-    load_simulated(job.simulated)
     for recipe in recipes:
         if recipe.start:
             load_weights(recipe.start, recipe.size)  # A wrong file must not leave a claimed folder behind.
@@ -129,7 +128,7 @@ def _train(splits: _Splits, identity: str, alone: bool, training: _Training) -> 
     threads = torch.get_num_threads()
     torch.set_num_threads(threads if alone else 1)
     try:
-        start = train_steering(training.recipe, parts["train"], parts["validation"], job, model)
+        start = train_steering(training.recipe, parts, splits.simulated, job, model)
     finally:
         torch.set_num_threads(threads)
     scores = {name: score_steering(model, Examples(parts[name]).cases()) for name in ("validation", "test")}

@@ -28,7 +28,7 @@ def test_finished_folds_count_only_for_the_same_pictures_weights_and_release(job
     weights = resource("models/steering.safetensors").read_bytes()
     start.write_bytes(weights)
 
-    def copy_the_shipped_model(recipe, train, validation, job, model):
+    def copy_the_shipped_model(recipe, parts, simulated, job, model):
         trained.append((model.stem, torch.get_num_threads()))
         if model.stem.endswith("fold2"):
             raise KeyboardInterrupt
