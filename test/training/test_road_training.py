@@ -6,6 +6,7 @@ import pytest
 
 from forestnav_ros.resources import resource
 from forestnav_ros.road.yolo import YoloSegmenter
+from forestnav_ros.training import road
 from forestnav_ros.training.yolo import INPUT_SIZE, ultralytics
 
 
@@ -26,7 +27,8 @@ def via(tmp_path):
     return tmp_path / "data"
 
 
-def test_our_network_learns_a_road_and_its_export_is_scored(forestnav, via, tmp_path):
+def test_our_network_learns_a_road_and_its_export_is_scored(forestnav, via, tmp_path, monkeypatch):
+    monkeypatch.setattr(road, "ROAD_SIZE", (96, 64))  # A sixth of the work.
     forestnav("train", "road", via, "--out", tmp_path / "out", "--epochs", 60, "--credit", "Drawn for this test")
     (model,) = json.loads((tmp_path / "out/summary.json").read_text())["models"].values()
     assert model["scores"]["mean_iou"] > 0.8 and model["scores"]["centre_error"] < 0.03

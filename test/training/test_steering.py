@@ -1,11 +1,13 @@
 import json
 import shlex
 import shutil
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+import timm
 import torch
 from drives import Drive, pushes
 from makers import raw
@@ -106,7 +108,7 @@ def test_an_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatc
 def test_a_study_says_what_it_started_from_and_skips_what_is_done(forestnav, views, tmp_path, monkeypatch):
     words = ["train", "steering", views, "--out", tmp_path / "out", "--epochs", 1, "--folds", 2, "--size", "32x32"]
     words += ["--arch", "default", "--arch", "mobilenet-v1", "--size", "64x32", "--jobs", 1]
-    trained, train_steering, create_model = [], study.train_steering, steering.PaperNet
+    trained, exports, train_steering, create_model = [], {}, study.train_steering, steering.PaperNet
 
     def counted(*arguments):
         trained.append(arguments[-1].stem)
@@ -119,6 +121,13 @@ def test_a_study_says_what_it_started_from_and_skips_what_is_done(forestnav, vie
             raise OSError("no network")
         return create_model(architecture, size, pretrained)
 
+    def exported_once(net, job, size):
+        """Converting takes seconds, and no score is checked here, so a fold gets the file of its kept model."""
+        if (kind := (type(net), size)) not in exports:
+            exports[kind] = export_float(net, job, size)
+        return exports[kind]
+
+    monkeypatch.setattr(steering, "export_float", exported_once)
     monkeypatch.setattr(study, "train_steering", counted)
     monkeypatch.setattr(steering, "PaperNet", offline)
     forestnav(*words, fails=True)
@@ -141,7 +150,9 @@ def test_the_paper_s_networks_have_their_published_sizes(architecture, millions)
     assert net.eval()(torch.zeros(2, 3, 96, 128)).shape == (2, 4)
 
 
-def test_densenet_is_exported_as_it_was_trained(frames, tmp_path):
+def test_densenet_is_exported_as_it_was_trained(frames, tmp_path, monkeypatch):
+    """With two layers in each block, which is every kind of layer that the whole has."""
+    monkeypatch.setattr(timm, "create_model", partial(timm.create_model, block_config=(2, 2, 2, 2)))
     net = PaperNet("densenet-121", (32, 32), pretrained=False).to(memory_format=torch.channels_last)
     net(samples.as_tensor(frames[::10], (32, 32)))
     expected = net.eval()(samples.as_tensor(frames[:1], (32, 32)))[0].detach().numpy()
