@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
+from forestnav_ros.terminal import printable
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -22,6 +24,7 @@ def silence() -> None:
 
 def track(items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
     """A bar on a terminal; in a log file, a line now and then."""
+    what = printable(what)
     if _silent:
         yield from items
         return

@@ -24,6 +24,7 @@ from forestnav_ros.cli import (
     whegs,
 )
 from forestnav_ros.errors import ForestnavError
+from forestnav_ros.terminal import printable
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, add_completion=False)
 for command in (
@@ -66,8 +67,8 @@ def main() -> int:
     try:
         app(prog_name="forestnav")
     except ForestnavError as error:
-        print(f"error: {str(error).strip()}", file=sys.stderr)
+        print("error:", "\n".join(map(printable, str(error).strip().split("\n"))), file=sys.stderr)
         return error.exit_status
     except OSError as error:
-        print(f"error: {error.filename or 'input or output'}: {error.strerror or error}", file=sys.stderr)
+        print(f"error: {printable(error.filename or 'input or output')}: {error.strerror or error}", file=sys.stderr)
     return 1

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import BadParameter, Exit, Option
 
 from forestnav_ros.errors import ForestnavError, SettingsError
+from forestnav_ros.terminal import printable as printable
 
 if TYPE_CHECKING:
     from forestnav_ros.parameters import Parameters
@@ -88,7 +89,8 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*(Column(head, overflow="fold") for head in heads), box=box.SIMPLE_HEAD, show_edge=False)
+    columns = (Column(Text(printable(head)), overflow="fold") for head in heads)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
@@ -96,11 +98,6 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def print_report(folder: Path) -> None:
     print(f"Report: {printable((folder / 'report.html').absolute())}")
-
-
-def printable(text: object) -> str:
-    """Names from a bag or a disk cannot send the terminal escape codes."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in str(text))
 
 
 def log(lines: Iterable[str], kind: str = "note") -> None:
