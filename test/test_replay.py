@@ -35,14 +35,14 @@ def camera(frames, count=10, topic="/camera/image", rate=10):
     return [(topic, START + n / rate, jpeg(frames[n], START + n / rate)) for n in range(count)]
 
 
-def test_the_sample_bag_and_again_the_same(replay):
-    table, summary = replay(SAMPLE)
+def test_the_sample_bag_and_again_the_same_on_one_thread(replay):
+    table, summary = replay(SAMPLE, "--jobs", 3)
     assert list(table[0])[:5] == ["time", "file", "action", "confidence", "road_centre"]
     assert (summary["format"], summary["frames"], float(table[3]["time"])) == (1, len(table), 1_800_000_000.4)
     assert {row["state"] for row in table} >= {"follow_road", "avoid"} and not summary["stops"]
     assert max(float(row["speed"]) for row in table) == 0.5
     assert summary["trial"]["decisions"] == "recorded" and 5 < summary["trial"]["distance_m"] < 7
-    assert replay(SAMPLE)[0] == table
+    assert replay(SAMPLE, "--jobs", 1)[0] == table
 
 
 def test_a_folder_in_natural_order_with_a_damaged_picture(replay, pictures):

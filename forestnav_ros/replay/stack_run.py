@@ -11,7 +11,7 @@ from forestnav_ros.errors import FrameError, InputError
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.pilot.readings import Decision
 from forestnav_ros.progress import track
-from forestnav_ros.replay.driver import Driver
+from forestnav_ros.replay.agreement import Agreement
 from forestnav_ros.replay.frame_table import FRAMES, decision_row, frame_row
 from forestnav_ros.replay.highlights import Highlights, Moment
 from forestnav_ros.replay.recording import Frame, Recording
@@ -39,7 +39,7 @@ class StackRun:
         self._recording, self._trial, self._robot, self._parameters = recording, trial, robot, parameters
         self._watch, self._tally = Stopwatch(), Tally(parameters.pilot.timeout)
         self._stack = Stack(robot, parameters, self._watch.lap, route)
-        self._driver = Driver(read_motion(recording, robot.wheels), self._stack.classify, compare)
+        self._agreement = Agreement(read_motion(recording, robot.wheels), self._stack.classify, compare)
         self.highlights = Highlights(recording.frame_count or 0)
 
     def play(self, folder: Path, threads: int) -> dict[str, Any]:
@@ -58,7 +58,7 @@ class StackRun:
             raise InputError(f"no frame of {recording.path} can be decoded: {cause}")
         return {
             **tally.figures(),
-            "driver": self._driver.scores(),
+            "driver": self._agreement.scores(),
             "trial": self._trial.figures(),
             "terrain": terrain.figures(recording),
             "progress": asdict(stack.manager.progress) if stack.manager else None,
@@ -95,7 +95,7 @@ class StackRun:
         result = stack.step(frame.picture, stamp, frame.frame_id)
         tally.add(stamp, result)
         self._trial.replayed(stamp, result.decision)
-        judged = self._driver.judge(stamp, frame.picture, result)
+        judged = self._agreement.judge(stamp, frame.picture, result)
         self.highlights.add(Moment(tally.frames - 1, tally.elapsed, frame, result, judged))
         row = frame_row(frame.file, result.steering, result.road) | decision_row(result.decision)
         if "depth" in self._recording.sources:

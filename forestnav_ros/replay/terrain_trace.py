@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from forestnav_ros.field.track import Place, TrackLog, thinned
 from forestnav_ros.pilot.readings import Odometry
-from forestnav_ros.replay.track_map import Line, Map, Mark, Points, draw_map
+from forestnav_ros.replay.track_map import Line, Map, Points, draw_map, end_marks
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.terrain.feel.window import HOP_S, Window
@@ -96,9 +96,7 @@ def draw_trace(trace: Trace, names: Sequence[str], no_class: str = UNKNOWN) -> d
             Line(name=name, points=trace.points[max(start - 1, 0) : end], colour=colours[name])
             for name, start, end in stretches
         ]
-        (start_x, start_y), (end_x, end_y) = trace.points[0], trace.points[-1]
-        marks = [Mark(kind="start", x=start_x, y=start_y), Mark(kind="end", x=end_x, y=end_y)]
-        drawing = draw_map(Map(lines=lines, marks=marks, north_up=trace.north_up))
+        drawing = draw_map(Map(lines=lines, marks=end_marks(trace.points), north_up=trace.north_up))
     return {
         "seconds": trace.seconds,
         "source": trace.source,

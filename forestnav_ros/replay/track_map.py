@@ -48,6 +48,11 @@ class Map(BaseModel):
     north_up: bool = True
 
 
+def end_marks(points: Points) -> list[Mark]:
+    (start_x, start_y), (end_x, end_y) = points[0], points[-1]
+    return [Mark(kind="start", x=start_x, y=start_y), Mark(kind="end", x=end_x, y=end_y)]
+
+
 class _View:
     def __init__(self, points: Points) -> None:
         low, high = np.min(points or [(0, 0)], axis=0), np.max(points or [(0, 0)], axis=0)

@@ -10,7 +10,7 @@ from forestnav_ros.field.track import Place, TrackLog, thinned
 from forestnav_ros.hardware.conditions import Conditions, read_conditions
 from forestnav_ros.pilot.readings import Decision, Odometry
 from forestnav_ros.replay.recording import Recording
-from forestnav_ros.replay.track_map import MOST_MARKS, Line, Map, Mark
+from forestnav_ros.replay.track_map import MOST_MARKS, Line, Map, Mark, end_marks
 from forestnav_ros.robot import Robot, load_robot
 from forestnav_ros.route.geo import LocalFrame
 from forestnav_ros.route.readings import Fix
@@ -87,8 +87,7 @@ class Trial:
         if self._route and track.frame:
             lines += _route_lines(self._route, track.frame)
         lines.append(line := _line(f"track, from {track.source}", track.points, "track"))
-        (start_x, start_y), (end_x, end_y) = line.points[0], line.points[-1]
-        marks = [Mark(kind="start", x=start_x, y=start_y), Mark(kind="end", x=end_x, y=end_y)]
+        marks = end_marks(line.points)
         for number in thinned(np.arange(len(self._places)), MOST_MARKS - len(marks)):
             incident, (x, y) = self._score.incidents[number], track.places[number].round(2)
             marks.append(Mark(kind=incident.kind, x=x, y=y, note=incident.reason))

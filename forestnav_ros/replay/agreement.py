@@ -1,4 +1,4 @@
-"""Scores the classifier's answers against what the driver did."""
+"""Scores the classifier's answers against what the person who drove did."""
 
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from forestnav_ros.steering.confusion import confusion_scores
 from forestnav_ros.vision.pixels import Picture
 
 
-class Driver:
+class Agreement:
     def __init__(self, motion: Motion | None, classifier: SteeringClassifier, compare: Path | None) -> None:
         self._motion, self._second = motion, SteeringClassifier(compare) if compare else None
         self._models = [model.network.path for model in (classifier, self._second) if model]
