@@ -21,7 +21,7 @@ from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.health import CameraHealth
-from forestnav_ros.vision.pixels import Picture, size_of
+from forestnav_ros.vision.pixels import Array, Picture, size_of
 from forestnav_ros.vision.transforms import Transform
 
 
@@ -34,6 +34,14 @@ class Result:
     """Of the last frame that terrain by sight looked at, which may be a little before this one."""
     contour: Advice | None = None
     """Of the last depth image."""
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What the networks make of one picture. It depends on nothing else, so it can be worked out ahead."""
+
+    steering: Steering
+    logits: tuple[Array, Array]
 
 
 class Stack:
@@ -92,13 +100,17 @@ class Stack:
             if self.contour:
                 self.contour.feed(goal, now)
 
-    def step(self, picture: Picture, stamp: float, frame_id: str = "") -> Result:
-        self._frame_id, steering = frame_id, self.classify(picture)
+    def glance(self, picture: Picture) -> Glance:
+        return Glance(self.classify(picture), self.extract.logits(picture))
+
+    def step(self, picture: Picture, stamp: float, frame_id: str = "", glance: Glance | None = None) -> Result:
+        glance = glance or self.glance(picture)
+        self._frame_id, steering = frame_id, glance.steering
         self.pilot.feed(self._health.check(picture, stamp) or steering, stamp)
-        self._lap("steering")
+        self._lap("camera health")
 
         camera = self.body.camera(frame_id, size_of(picture))
-        road = self.extract(picture, camera)
+        road = self.extract(picture, camera, glance.logits)
         self.pilot.feed(RoadLines([branch.line for branch in road.branches]), stamp)
         self._lap("road centre")
 

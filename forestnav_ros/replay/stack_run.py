@@ -1,9 +1,11 @@
 """One pass of the whole stack through a recording that has a camera."""
 
 import math
-from collections.abc import Generator
+import time
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from forestnav_ros.progress import track
 from forestnav_ros.replay.agreement import Agreement
 from forestnav_ros.replay.frame_table import FRAMES, decision_row, frame_row
 from forestnav_ros.replay.highlights import Highlights, Moment
-from forestnav_ros.replay.recording import Frame, Recording
+from forestnav_ros.replay.recording import Event, Frame, Recording
 from forestnav_ros.replay.stopwatch import Stopwatch
 from forestnav_ros.replay.tally import Tally
 from forestnav_ros.replay.terrain_log import TerrainLog
@@ -22,8 +24,12 @@ from forestnav_ros.replay.trial import Trial
 from forestnav_ros.replay.wheel_motion import read_motion
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.route import Route
-from forestnav_ros.stack import Stack
+from forestnav_ros.stack import Glance, Stack
 from forestnav_ros.tables import Table
+from forestnav_ros.vision.depth import Depth
+from forestnav_ros.workers.threads import ahead
+
+LONGEST_STRETCH = 500
 
 
 class StackRun:
@@ -50,8 +56,8 @@ class StackRun:
             closing(TerrainLog(folder, stack.feel, self._robot)) as terrain,
             closing(self._frames(terrain, threads)) as frames,
         ):
-            for stamp, frame in track(frames, f"replaying {recording.path.name}", recording.frame_count):
-                table.add(self._step(stamp, frame))
+            for stamp, frame, glance in track(frames, f"replaying {recording.path.name}", recording.frame_count):
+                table.add(self._step(stamp, frame, glance))
                 self._watch.lap("report")
         if not tally.frames:
             cause = tally.first_error or " ".join(recording.notes)
@@ -67,15 +73,19 @@ class StackRun:
             "stage_ms": self._watch.milliseconds(),
         }
 
-    def _frames(self, terrain: TerrainLog, threads: int) -> Generator[tuple[float, Frame], None, None]:
-        """All else is fed to the stack on the way."""
+    def _frames(self, terrain: TerrainLog, threads: int) -> Generator[tuple[float, Frame, Glance], None, None]:
+        """Each with what the networks, which run ahead, make of it. All else is fed to the stack on the way."""
+        stacks = [self._stack, *(Stack(self._robot, self._parameters) for _ in range(threads - 1))]
         self._watch.restart()
-        for stamp, reading in self._recording.events():
-            if isinstance(reading, Frame):
-                self._watch.lap("reading")
-                yield stamp, reading
-            else:
-                self._feed(reading, stamp, terrain)
+        with closing(ahead([partial(_glance, s) for s in stacks], _stretches(self._recording.events()))) as stretches:
+            for stretch, (glance, seconds) in stretches:
+                for stamp, reading in stretch:
+                    if isinstance(reading, Frame) and glance:
+                        self._watch.lap("reading")
+                        self._watch.add("networks", seconds)
+                        yield stamp, reading, glance
+                    else:
+                        self._feed(reading, stamp, terrain)
 
     def _feed(self, reading: object, now: float, terrain: TerrainLog) -> None:
         if isinstance(reading, FrameError):
@@ -86,13 +96,13 @@ class StackRun:
             self._stack.feed(reading, now)
             terrain.add(reading, now, self._stack.felt)
 
-    def _step(self, stamp: float, frame: Frame) -> dict[str, object]:
+    def _step(self, stamp: float, frame: Frame, glance: Glance) -> dict[str, object]:
         """Returns the frame's row."""
         stack, tally = self._stack, self._tally
         stack.guide(stamp)
         if stack.pilot.inputs.problem(stamp):  # Live, the pilot's watchdog would have met this gap.
             self._trial.replayed(stamp, stack.pilot.decide(stamp))
-        result = stack.step(frame.picture, stamp, frame.frame_id)
+        result = stack.step(frame.picture, stamp, frame.frame_id, glance)
         tally.add(stamp, result)
         self._trial.replayed(stamp, result.decision)
         judged = self._agreement.judge(stamp, frame.picture, result)
@@ -102,3 +112,21 @@ class StackRun:
             bearing = result.contour.bearing if result.contour else None
             row["contour_deg"] = None if bearing is None else round(math.degrees(bearing))
         return {"time": f"{stamp:.6f}", **row, **judged}
+
+
+def _stretches(events: Iterable[Event]) -> Iterator[list[Event]]:
+    """Each ends with its only image, if it has one, so that a few of them take little memory."""
+    stretch = []
+    for event in events:
+        stretch.append(event)
+        if isinstance(event[1], Frame | Depth) or len(stretch) == LONGEST_STRETCH:
+            yield stretch
+            stretch = []
+    if stretch:
+        yield stretch
+
+
+def _glance(stack: Stack, stretch: list[Event]) -> tuple[Glance | None, float]:
+    """At the stretch's frame, with the CPU seconds that it took."""
+    began, (_, last) = time.thread_time(), stretch[-1]
+    return stack.glance(last.picture) if isinstance(last, Frame) else None, time.thread_time() - began

@@ -67,10 +67,16 @@ class RoadExtractor:
             raise self.network.wrong_outputs("road", "(1, height, width, 2). A YOLOv8 export goes in as yolo_model")
         self._yolo = YoloSegmenter(yolo_model) if yolo_model else None
 
-    def __call__(self, picture: Picture, camera: Camera) -> Road:
+    def logits(self, picture: Picture) -> tuple[Array, Array]:
+        """Of the road and of free ground."""
         logits, free_logits = cv2.split(cv2.resize(self.network(picture)[0], WORKING_SIZE))
         if self._yolo:
             logits = cv2.resize(self._yolo(picture), WORKING_SIZE, interpolation=cv2.INTER_AREA)
+        return logits, free_logits
+
+    def __call__(self, picture: Picture, camera: Camera, known: tuple[Array, Array] | None = None) -> Road:
+        """`known` are the picture's logits, if they were worked out ahead."""
+        logits, free_logits = known or self.logits(picture)
         road, free = without_specks(logits > 0), free_ground(free_logits)
         logits = np.where(road, logits, -np.abs(logits))
         return Road(size_of(picture), logits, free, centre_ahead(road), find_branches(road, free, camera))
