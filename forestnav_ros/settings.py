@@ -67,17 +67,17 @@ class Settings(BaseModel):
             group = group.model_fields[part].annotation
         typed = ".".join([*section, name])
         near = difflib.get_close_matches(name.lower(), group.model_fields, n=1, cutoff=0.8)
-        elsewhere = [full for full in cls._names() if f".{full}".endswith(f".{name.lower()}")]
+        elsewhere = [full for full in cls.names() if f".{full}".endswith(f".{name.lower()}")]
         if meant := [".".join([*section, *near])] if near else elsewhere:
             hint = ", with each part of it on a line of its own" if meant == [typed] else ""
             return f"unknown parameter {typed!r}; did you mean {' or '.join(map(repr, meant))}{hint}?"
         return unknown("parameter", name, group.model_fields, "".join(f"{part}." for part in section))
 
     @classmethod
-    def _names(cls) -> Iterator[str]:
+    def names(cls) -> Iterator[str]:
         """Of every parameter, as `camera.height`."""
         for name, field in cls.model_fields.items():
             if isinstance(field.default, Settings):
-                yield from (f"{name}.{inner}" for inner in field.default._names())
+                yield from (f"{name}.{inner}" for inner in field.default.names())
             else:
                 yield name

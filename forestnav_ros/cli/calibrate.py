@@ -31,7 +31,7 @@ def wheels(
     from forestnav_ros.calibration import wheel_diameter, wheel_track
     from forestnav_ros.robot import Robot
 
-    board = o.parameters(params, changes, None, None, None).encoders
+    board = o.parameters(params, changes).encoders
     rolled = _in_bag(push) if push else _on_board(board, f"push it {distance:g} m straight ahead")
     diameter = wheel_diameter(rolled, distance)
     rolled = _in_bag(turn) if turn else _on_board(board, f"turn it on the spot {turns:g} times")

@@ -14,6 +14,8 @@ from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 from mcap.reader import SeekingReader
 
+from forestnav_ros.limits import BAG_CHUNK_BYTES
+
 from .compression import inflate
 from .part import Block, Channel, Entry, Part, Record
 
@@ -141,7 +143,7 @@ def _inflate_chunk(file: BinaryIO) -> bytes:
     size, checksum, name_length = _CHUNK.unpack(header)
     method = file.read(min(name_length, 16)).decode()
     length = int.from_bytes(file.read(8), "little")
-    packed = file.read(length)
+    packed = file.read(min(length, BAG_CHUNK_BYTES + 1))
     chunk = inflate(method, packed) if packed else b""
     if len(packed) == length > 0 and (len(chunk) != size or (checksum and zlib.crc32(chunk) != checksum)):
         raise ValueError("damaged chunk")

@@ -15,12 +15,12 @@ from typing import BinaryIO
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType, normalize, read_uint32
 
 from forestnav_ros.errors import InputError
+from forestnav_ros.limits import BAG_CHUNK_BYTES
 
 from .compression import inflate
 from .part import Block, Channel, Part, Record
 
 MAGIC = b"#ROSBAG V2.0\n"
-_OPEN_CHUNK_BYTES = 256 << 20  # the most that is read of the chunk that a recorder was still writing
 
 
 def index(path: Path) -> Part:
@@ -108,7 +108,8 @@ def _read_chunk(
     with path.open("rb") as file:
         file.seek(position)
         header, length = Header.read(file, RecordType.CHUNK), read_uint32(file)
-        packed = file.read(length or _OPEN_CHUNK_BYTES)  # the recorder fills in the length when it closes the chunk
+        # The recorder fills in the length only when it closes the chunk.
+        packed = file.read(min(length, BAG_CHUNK_BYTES + 1) or BAG_CHUNK_BYTES)
     chunk = inflate(header.get_string("compression"), packed)
     if len(packed) == length and len(chunk) != header.get_uint32("size"):
         raise ValueError("damaged chunk")
