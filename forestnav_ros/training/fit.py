@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from forestnav_ros.files import replacing
+from forestnav_ros.files import write_whole
 from forestnav_ros.progress import track
 
 CHECKPOINT_EVERY_S = 60
@@ -55,8 +55,8 @@ def _save(net: nn.Module, optimiser: torch.optim.Optimizer, step: int, path: Pat
     tensors = {f"net/{name}": value for name, value in net.state_dict().items()}
     for number, state in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser/{number}/{name}": value for name, value in state.items()}
-    with replacing(path) as draft:
-        save_file({"step": torch.tensor(step), **{name: value.contiguous() for name, value in tensors.items()}}, draft)
+    tensors = {name: value.contiguous() for name, value in tensors.items()}
+    write_whole(path, save({"step": torch.tensor(step), **tensors}))
 
 
 def _restore(net: nn.Module, optimiser: torch.optim.Optimizer, path: Path) -> int:

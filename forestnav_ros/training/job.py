@@ -61,10 +61,15 @@ class Job:
                 raise InputError(
                     f"{self.out} holds an unfinished training with other {changed[0]}; choose another --out"
                 )
-        elif self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):
+        elif self.out.exists() and (not self.out.is_dir() or self._holds_other_files(marker)):
             raise InputError(f"{self.out} is not an empty folder, and no model is overwritten; choose another --out")
         self.work.mkdir(parents=True, exist_ok=True)
         write_whole(marker, text)
+
+    def _holds_other_files(self, marker: Path) -> bool:
+        """A claim that was cut short leaves the folder for checkpoints, with at most a draft of the marker in it."""
+        ours = {self.work, *self.work.glob(f".*.{marker.name}")}
+        return any(path not in ours for path in self.out.rglob("*"))
 
     def _files(self) -> str:
         """By content, so that data which is copied or moved is still the same."""

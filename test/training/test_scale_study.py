@@ -57,6 +57,17 @@ def test_finished_folds_count_only_for_the_same_pictures_weights_and_release(job
     run(InputError, "other pictures")
 
 
+def test_a_claim_that_was_cut_short_is_taken_up_but_a_users_checkpoints_are_not(job):
+    job.work.mkdir(parents=True)
+    (job.work / ".123.job.json").touch()
+    (own := job.work / "mine.pt").touch()
+    with pytest.raises(InputError, match="not an empty folder"):
+        job.claim([], {})
+    own.unlink()
+    job.claim([], {})
+    assert (job.work / "job.json").exists()
+
+
 def test_a_worker_makes_the_same_folds_without_being_sent_them(job):
     here = study._Splits(job, 3)
     assert len(sent := pickle.dumps(here)) < 2000 and pickle.loads(sent).parts == here.parts
