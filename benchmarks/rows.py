@@ -6,15 +6,10 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import heapq
 import math
-import resource
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise, product
-from pathlib import Path
 from statistics import median
 
 import cv2
@@ -76,15 +71,6 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - began
 
 
-def command_seconds(crop: Array) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        cv2.imwrite(mask := f"{folder}/field.png", ~crop * np.uint8(255))
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        command = [Path(sys.executable).with_name("forestnav"), "rows", mask, "--out", f"{folder}/out"]
-        subprocess.run(command, check=True, capture_output=True)
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def main() -> int:
     cv2.setNumThreads(1)
     planner, net = RowSettings().load(Robot()), PaperNet().eval()
@@ -107,9 +93,6 @@ def main() -> int:
     one = [plain(np.random.default_rng(0), size, rows=size // 20, pitch=16, curved=False).crop for size in (800, 2530)]
     small, large = (seconds(partial(planner, RowMap(crop))) for crop in one)
     print(f"one field of {AREA}x the area: {large / small:.1f}x as long")
-    print(
-        f"forestnav rows, with start-up and files: {command_seconds(one[0]):.2f} s and {command_seconds(one[1]):.2f} s"
-    )
     return int(max(ours) > SECONDS or ratio < RATIO or max(median(growth), large / small) > AREA_RATIO)
 
 
