@@ -13,7 +13,7 @@ from forestnav_ros.errors import InputError
 from forestnav_ros.labelling.classes import ROAD
 from forestnav_ros.resources import resource
 from forestnav_ros.training.augment import CHANCES
-from forestnav_ros.training.photos import Photo, load_photos
+from forestnav_ros.training.photos import Photo, load_photos, read_scenes
 from forestnav_ros.training.road_scores import detection_scores, match_boxes
 from forestnav_ros.training.splits import split
 from forestnav_ros.training.steering_scores import calibration_error
@@ -48,7 +48,7 @@ def test_each_kind_of_label_gives_the_same_road(photo_folder, kind):
     assert (np.isin(load_photos(photo_folder)[0].labels, ROAD) == road).all()
 
 
-@pytest.mark.parametrize(("mask", "words"), [(None, "cannot read the mask"), ((9, 9), "9x9, but its picture is 80x60")])
+@pytest.mark.parametrize(("mask", "words"), [(None, "cannot read .*labels"), ((9, 9), "9x9, but its picture is 80x60")])
 def test_a_missing_or_misfit_mask(photo_folder, mask, words):
     (photo_folder / "labels").mkdir()
     if mask:
@@ -124,3 +124,9 @@ def test_evaluate_road_models(forestnav, data, tmp_path):
 def test_training_without_its_extra_says_what_to_install(forestnav, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert 'pip install ".[train]"' in forestnav("train", "road", tmp_path, "--out", tmp_path, fails=True)
+
+
+def test_scenes_hold_when_a_spreadsheet_has_dropped_the_zeros_of_their_ids(tmp_path):
+    (tmp_path / "index.csv").write_text("id;scene\n7;north\n0008;south\n9;\n")
+    scene_of = read_scenes(tmp_path / "train")
+    assert [scene_of(name, "none") for name in ("0007", "0008", "0009")] == ["north", "south", "none"]

@@ -187,3 +187,16 @@ def test_bags_that_cannot_be_labelled(forestnav, tmp_path):
         bag = Drive([PAUSE]).record(tmp_path / name, plain, heard=lambda time, heard=heard: heard)
         assert words in forestnav("label", bag, "--out", tmp_path / "set", fails=True)
     assert not (tmp_path / "set").exists()
+
+
+def test_a_spreadsheet_s_changes_to_the_automatic_table_are_named(tmp_path):
+    (tmp_path / "labels.csv").write_text("file,action\na.jpg,GS\n")
+    (tmp_path / "automatic.csv").write_text("file;action;path_m\na.jpg;GS;0,05\n")
+    with pytest.raises(InputError, match=r"the path_m of a\.jpg is '0,05'"):
+        read_labels(tmp_path)
+
+
+def test_a_stray_quote_does_not_delete_the_rows_after_it(tmp_path):
+    (tmp_path / "labels.csv").write_text('file,action,note\n1.jpg,GS,"log\n2.jpg,TL,\n3.jpg,TL,\n')
+    with pytest.raises(InputError, match="line 2: a quote is opened"):
+        read_labels(tmp_path)

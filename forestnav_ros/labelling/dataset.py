@@ -26,7 +26,7 @@ Rows = dict[str, dict[str, object]]
 
 
 @dataclass(frozen=True)
-class Label:
+class LabelledFrame:
     file: str
     action: Action
     path_m: float
@@ -53,12 +53,12 @@ def read_rows(path: Path) -> Rows:
     return rows
 
 
-def read_labels(folder: Path) -> list[Label]:
+def read_labels(folder: Path) -> list[LabelledFrame]:
     automatic, labels = read_rows(folder / AUTOMATIC), []
     for number, (file, row) in enumerate(read_rows(folder / LABELS).items()):
         if isinstance(action := row["action"], Action):
             path_m = _path_m(automatic[file], folder) if file in automatic else number * METRES_PER_ROW
-            labels.append(Label(file, action, path_m))
+            labels.append(LabelledFrame(file, action, path_m))
     return labels
 
 

@@ -3,29 +3,30 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from forestnav_ros.errors import InputError, ModelError
 from forestnav_ros.files import write_whole
 from forestnav_ros.replay import report
 from forestnav_ros.replay.folder import SUMMARY, read_summary, run_folder, write_summary
-from forestnav_ros.replay.terrain_trace import Trace, colours_of, draw_trace
+from forestnav_ros.replay.terrain_trace import NO_CLASS, Trace, colours_of, draw_trace
 from forestnav_ros.terrain.feel.cost import Costs
-from forestnav_ros.terrain.feel.features import band_middles
+from forestnav_ros.terrain.feel.features import BAND_EDGES, band_middles
 from forestnav_ros.terrain.feel.model import FILE, Model, load_model
 from forestnav_ros.terrain.feel.sensors import WHEELS
 
 COMMAND = "terrain fit"
 MOST_MAPS, MOST_STRIPS, MOST_PICTURES = 4, 60, 4
+Spectrum = Annotated[list[float], Field(min_length=len(BAND_EDGES) - 1, max_length=len(BAND_EDGES) - 1)]
 
 
 class Signature(BaseModel):
-    spectra: list[list[float]]
+    spectra: tuple[Spectrum, Spectrum]
     """The accelerometers' and then the gyros' log power in each band."""
-    motion: list[float]
+    motion: tuple[float, float, float]
     """The means of the wheel rate, the turning and the current."""
     pictures: list[str]
 
@@ -39,6 +40,10 @@ class Evidence(BaseModel):
     """One for each of the model's states."""
     traces: dict[str, Trace]
     notes: list[str]
+
+    def is_of(self, model: Model) -> bool:
+        kinds = {kind for trace in self.traces.values() for kind in trace.kinds}
+        return len(self.signatures) == len(model.states) and kinds <= {NO_CLASS, *range(len(model.states))}
 
 
 @contextmanager
@@ -83,7 +88,7 @@ def rename(path: Path, names: dict[str, str]) -> Model:
         evidence = Evidence.model_validate(summary)
     except ValidationError:
         evidence = None
-    if not evidence or len(evidence.signatures) != len(model.states):
+    if not (evidence and evidence.is_of(model)):
         raise InputError(f"{file.parent / SUMMARY} is not of this model; remove it to change the model alone")
     with run_folder(file.parent, COMMAND, [FILE, report.NAME]) as draft:
         write_model(draft, file.parent, model, evidence)

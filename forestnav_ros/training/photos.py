@@ -1,6 +1,5 @@
 """Photographs with a label for each pixel, read from masks or from VGG Image Annotator (VIA) polygons."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from forestnav_ros.files import read_at_most
 from forestnav_ros.labelling.classes import ROAD, Label
 from forestnav_ros.replay.pictures import list_pictures, read_picture
 from forestnav_ros.tables import read_table
+from forestnav_ros.training.polygons import read_polygons
 from forestnav_ros.vision.decode import opened_picture
 from forestnav_ros.vision.pixels import Array, Picture, Size, resize, size_of
 
@@ -22,7 +22,6 @@ OFF_ROAD = Label.HIGH_VEGETATION
 
 MIN_ROAD_SHARE = 0.01
 MAX_HEIGHT = 480
-FURTHEST_CORNER = 100_000
 STRETCH = 10
 """Without an index of scenes, this many photographs in name order count as one scene."""
 
@@ -39,7 +38,7 @@ def load_photos(folder: Path) -> list[Photo]:
     """Reads `images/`, with `labels/STEM.png` or a VIA export (`*.json`) beside it."""
     if not (folder / "images").is_dir():
         raise InputError(f"{folder} has no images/ folder")
-    polygons = None if (folder / "labels").is_dir() else _read_via(folder)
+    polygons = None if (folder / "labels").is_dir() else read_polygons(folder)
     scene_of = read_scenes(folder)
     photos = []
     for number, path in enumerate(list_pictures(folder / "images")):
@@ -90,33 +89,6 @@ def read_mask(path: Path, size: Size | None = None) -> Array:
     if values.max() >= len(Label):
         raise InputError(f"{path} is neither black and white nor made of the labels 0 to {max(Label)}")
     return values
-
-
-def _read_via(folder: Path) -> dict[str, list[Array]]:
-    """Each file's polygons, from a VIA 1 or VIA 2 export or project."""
-    exports = sorted(path for path in folder.iterdir() if path.suffix.lower() == ".json")
-    if not exports:
-        raise InputError(f"{folder} has neither a labels/ folder nor a VIA export (.json)")
-    polygons: dict[str, list[Array]] = {}
-    for export in exports:
-        try:
-            content = json.loads(read_at_most(export, limits.LABEL_BYTES))
-            for entry in content.get("_via_img_metadata", content).values():
-                regions = entry["regions"]
-                shapes = [r["shape_attributes"] for r in (regions.values() if isinstance(regions, dict) else regions)]
-                if other := {shape["name"] for shape in shapes} - {"polygon", "polyline"}:
-                    raise InputError(f"{export}: {entry['filename']} has a {other.pop()}; draw roads as polygons")
-                polygons[entry["filename"].replace("\\", "/").rpartition("/")[2]] = list(map(_corners, shapes))
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            raise InputError(f"{export} is not a VIA export ({type(error).__name__}: {error})") from error
-    return polygons
-
-
-def _corners(shape: dict[str, list[float]]) -> Array:
-    corners = np.array([shape["all_points_x"], shape["all_points_y"]], float).T
-    if corners.ndim != 2 or not (np.abs(corners) < FURTHEST_CORNER).all():
-        raise ValueError("a polygon's corners are not pixels")
-    return corners
 
 
 def _fill(polygons: list[Array], size: Size) -> Array:
