@@ -50,7 +50,8 @@ def replay_all(paths: list[Path], out: Path, setup: Setup, group_by: str = "grou
     with run_folder(out, COMMAND, [report.NAME]) as draft:
         left = [job for job in batch if not recall(job.out, job.fingerprint)]
         note_skipped(len(batch) - len(left), len(batch), "recordings")
-        results = outcomes(partial(_replay, setup), left, "replaying", jobs, models, draft)
+        threads = 1 if isinstance(jobs, Cluster) else thread_count(jobs, shares=len(left))
+        results = outcomes(partial(_replay, setup, threads), left, "replaying", jobs, models, draft)
         try:
             errors = {job: error for job, error in zip(left, results, strict=True) if error}
         finally:
@@ -68,10 +69,10 @@ def replay_all(paths: list[Path], out: Path, setup: Setup, group_by: str = "grou
         return summary
 
 
-def _replay(setup: Setup, job: _Job) -> None:
+def _replay(setup: Setup, threads: int, job: _Job) -> None:
     if job.looks and looks(job.path) != job.looks:
         raise InputError(f"a worker cannot see {job.path}, or sees another version of it; {SHARE}")
-    replay(job.path, job.out, setup)
+    replay(job.path, job.out, setup, threads)
     record(job.out, job.fingerprint, (job.out / name for name in (SUMMARY, *FILES)))
 
 

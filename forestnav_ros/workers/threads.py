@@ -14,15 +14,15 @@ MOST_THREADS = 4
 """More would only wait for the loop's own Python."""
 
 
-def thread_count(jobs: int | None) -> int:
-    """OpenCV's own threads would only compete with them."""
-    use_one_thread()
-    return min(core_count(jobs), MOST_THREADS)
+def thread_count(jobs: int | None, shares: int = 1) -> int:
+    """For each of the processes that share the cores."""
+    return min(core_count(jobs) // (shares or 1), MOST_THREADS) or 1
 
 
 def ahead(workers: Sequence[Callable[[T], R]], items: Iterable[T]) -> Generator[tuple[T, R], None, None]:
     """Each item with its result, in order. A worker has one item at a time, so it need not be thread-safe."""
     idle, pending = SimpleQueue[Callable[[T], R]](), deque[tuple[T, Future[R]]]()
+    use_one_thread()  # OpenCV's own would only compete with ours.
     for worker in workers:
         idle.put(worker)
 
