@@ -83,5 +83,6 @@ def _explain(error: yaml.MarkedYAMLError, content: bytes) -> str:
     """Quoting the lines shows a tab or a no-break space, which an editor does not."""
     lines = content.decode(errors="replace").splitlines()
     marks = {mark.line for mark in (error.context_mark, error.problem_mark) if mark}
+    marks |= set([at for at, line in enumerate(lines) if ":\xa0" in line][:1])  # YAML trips over it only further on.
     places = [f"line {at + 1} ({lines[at][:60]!r})" if at < len(lines) else "the end" for at in sorted(marks)]
     return f"{error.problem}, at {' to '.join(places)}"

@@ -165,6 +165,13 @@ def test_faults_in_the_folder_cost_no_message(spoil, note, tmp_path):
         assert note in bag.notes[0]
 
 
+def test_a_definition_that_has_lost_a_field_is_named(tmp_path):
+    with Bag(write_mcap(tmp_path / "x.mcap", chatter(), schema=("std_msgs/String", "ros2msg", b"string dat"))) as bag:
+        assert bag.topics["/a"].readable
+        with pytest.raises(InputError, match="no field 'data'"):
+            contents(bag)
+
+
 def test_a_folder_with_no_readable_part_is_refused(tmp_path):
     (tmp_path / "x.mcap").touch()
     with pytest.raises(InputError, match=r"x\.mcap.*zero bytes"):

@@ -52,6 +52,7 @@ def test_a_profile_as_people_save_it(tmp_path, content):
         ("camera:\n  height: .nan", "camera.height is '.nan'"),
         ("camera:\n  height: 0.2\n  Height: 0.3", "Height is given twice"),
         ("camera:\n\theight: 0.2", r"line 2 \('\\theight"),
+        ("platform:\xa0driven\ncamera:\n  height: 1", r"line 1 \('platform:\\xa0"),
         ("just words", "name: value"),
         ("[" * 5000, "nesting"),
         ("camera:\n  height: yes", "camera.height is 'yes'"),

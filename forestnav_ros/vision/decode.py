@@ -101,7 +101,8 @@ def _depth_encoding(name: str) -> tuple[str, float]:
 def decode_compressed(data: Any, flags: int = cv2.IMREAD_COLOR) -> Picture:
     """The bytes alone decide the shape, since publishers fill in `format` loosely."""
     buffer = np.frombuffer(data, np.uint8)
-    with opened_picture(buffer.data):
+    with opened_picture(buffer.data) as image:
+        image.verify()  # OpenCV would take gigabytes for a PNG chunk whose length is damaged.
         if (picture := cv2.imdecode(buffer, flags)) is None:
             raise ValueError("OpenCV cannot decode it")
     return picture

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -32,16 +34,16 @@ class Network:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._interpreter = _load(path)
-        inputs = self._interpreter.get_input_details()
+        with _explained(path):
+            self._interpreter = _load(path)
+            inputs, outputs = self._interpreter.get_input_details(), self._interpreter.get_output_details()
         shape = tuple(inputs[0]["shape"].tolist()) if len(inputs) == 1 else ()
-        if len(shape) != 4 or shape[0] != 1 or 3 not in (shape[1], shape[3]):
+        if len(shape) != 4 or shape[0] != 1 or 3 not in (shape[1], shape[3]) or min(shape) < 1:
             found = [tuple(details["shape"].tolist()) for details in inputs]
             raise ModelError(f"{path} takes {found}, but one RGB picture is (1, height, width, 3)")
         self.channels_last = shape[3] == 3
         self.size: Size = (shape[2], shape[1]) if self.channels_last else (shape[3], shape[2])
         self._input, self._levels = inputs[0]["index"], _input_levels(inputs[0])
-        outputs = self._interpreter.get_output_details()
         self._outputs = [(details["index"], *details["quantization"]) for details in outputs]
         self.output_shapes = [tuple(details["shape"].tolist()) for details in outputs]
 
@@ -54,36 +56,36 @@ class Network:
         return (values if self.channels_last else np.ascontiguousarray(values.transpose(2, 0, 1)))[None]
 
     def __call__(self, picture: Picture) -> list[Array]:
-        self._interpreter.set_tensor(self._input, self.tensor(picture))
-        try:
+        tensor, outputs = self.tensor(picture), []
+        with _explained(self.path):
+            self._interpreter.set_tensor(self._input, tensor)
             self._interpreter.invoke()
-        except RuntimeError as error:
-            raise _unusable(self.path, error) from error
-        outputs = []
-        for index, scale, zero in self._outputs:
-            values = self._interpreter.get_tensor(index)[0].astype(np.float32)
-            outputs.append((values - zero) * scale if scale else values)
+            for index, scale, zero in self._outputs:
+                values = self._interpreter.get_tensor(index)[0].astype(np.float32)
+                outputs.append((values - zero) * scale if scale else values)
         return outputs
 
 
 def _load(path: Path) -> Any:
     if not path.is_file():
         raise ModelError(f"there is no model file at {path}")
-    try:
-        interpreter = Interpreter(model_content=read_at_most(path, NETWORK_BYTES, ModelError), num_threads=1)
-        values = max((math.prod(tensor["shape"].tolist()) for tensor in interpreter.get_tensor_details()), default=0)
-        at_most(values, TENSOR_VALUES, "values in a tensor", ModelError, path)
-        interpreter.allocate_tensors()
-    except (ValueError, RuntimeError) as error:
-        raise _unusable(path, error) from error
+    interpreter = Interpreter(model_content=read_at_most(path, NETWORK_BYTES, ModelError), num_threads=1)
+    values = max((math.prod(tensor["shape"].tolist()) for tensor in interpreter.get_tensor_details()), default=0)
+    at_most(values, TENSOR_VALUES, "values in a tensor", ModelError, path)
+    interpreter.allocate_tensors()
     for name in interpreter.get_signature_list():
         if ours := re.fullmatch(r"forestnav_\w+_v(\d{1,9})", name):
             check_format(path, int(ours[1]))
     return interpreter
 
 
-def _unusable(path: Path, error: Exception) -> ModelError:
-    return ModelError(f"{path} is not a LiteRT (.tflite) model that can be run: {error}")
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """LiteRT finds some damage only when it runs the model."""
+    try:
+        yield
+    except (ValueError, RuntimeError) as error:
+        raise ModelError(f"{path} is not a LiteRT (.tflite) model that can be run: {error}") from error
 
 
 def _input_levels(details: dict[str, Any]) -> Array:

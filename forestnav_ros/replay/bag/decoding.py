@@ -12,6 +12,8 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from forestnav_ros.errors import InputError
+
 from .compression import ZSTD_MAGIC, inflate
 from .part import Channel
 
@@ -69,7 +71,17 @@ def _defined_store(name: str, definition: str, is_idl: bool, standard: Stores) -
         store.register(_with_dependencies(name, store.fielddefs | types, standard))
     except Exception:  # a service's definition, or one that is faulty or incomplete
         return None
+    for defined in types:
+        setattr(store.types[defined], "__getattr__", _missing_field)  # noqa: B010
     return store
+
+
+class MissingFieldError(InputError, AttributeError):
+    """The bag defines a type without a field that every distribution gives it."""
+
+
+def _missing_field(message: Any, field: str) -> None:
+    raise MissingFieldError(f"the bag's definition of {message.__msgtype__} is damaged: it has no field {field!r}")
 
 
 def _with_dependencies(name: str, defined: Typesdict, standard: Stores) -> Typesdict:
