@@ -26,6 +26,7 @@ RUNTIME = [
     "rosbags>=0.11,<0.12",
     "scikit-learn>=1.4",
     "scipy>=1.11",
+    "threadpoolctl>=3.1",
     "typer>=0.16",
     "zstandard>=0.22",
     # Later releases of these two would replace Jazzy's NumPy 1.26 with NumPy 2. LiteRT is what needs ml-dtypes.

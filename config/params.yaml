@@ -15,7 +15,7 @@
     loop: false
     # Also play a bag's wheels, odometry, IMU, GPS and static transforms.
     other_sensors: false
-    # Publish JPEG and not raw pictures, as over Wi-Fi.
+    # Publish only JPEG, as over Wi-Fi, and no raw pictures.
     compressed: false
 
 /**/encoders:
@@ -175,7 +175,7 @@
     velocity_stamped: false
     # Nothing is driven: velocity goes to preview/cmd_vel, and the pilot arms itself whenever it may.
     preview: false
-    # Hold until a goal is heard. The modes that follow a route set it.
+    # Hold unless goals keep coming. The modes that follow a route set it.
     needs_goal: false
     # Hold until depth is heard. Once it has been, its silence is a hold anyway.
     needs_depth: false

@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from typing import Any, List  # noqa: UP035
 
+import yaml
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from forestnav_ros import modes
+from forestnav_ros.files import temporary_file
+from forestnav_ros.modes.plans import RESTART_AFTER_S
 from forestnav_ros.stock.program import OnExit, Program
+
+PACKAGE = "forestnav_ros"
 
 
 def describe(mode: str) -> LaunchDescription:
@@ -27,8 +32,16 @@ def _nodes(context: Any, mode: str) -> list[Node]:
 
 def actions(plan: modes.Plan) -> list[Node]:
     on_exit = OnExit.END_ALL if plan.ends_with_any_node else OnExit.RESTART
-    ours = [Program("forestnav_ros", node, plan.parameters_of(node), on_exit=on_exit, name=node) for node in plan.nodes]
+    if plan.one_process:
+        file = temporary_file(yaml.safe_dump(_sections(plan)), ".yaml")
+        ours = [Program(PACKAGE, "together", parameter_file=file, arguments=plan.nodes, on_exit=on_exit)]
+    else:
+        ours = [Program(PACKAGE, node, plan.parameters_of(node), on_exit=on_exit, name=node) for node in plan.nodes]
     return [_node(plan, program) for program in ours + plan.programs]
+
+
+def _sections(plan: modes.Plan) -> dict[str, object]:
+    return {f"/**/{node}": {"ros__parameters": plan.parameters_of(node)} for node in plan.nodes}
 
 
 def _node(plan: modes.Plan, program: Program) -> Node:
@@ -45,7 +58,7 @@ def _node(plan: modes.Plan, program: Program) -> Node:
         output="screen",
         on_exit=Shutdown(reason=f"{program.executable} has ended") if program.on_exit is OnExit.END_ALL else None,
         respawn=program.on_exit is OnExit.RESTART,
-        respawn_delay=2.0,
+        respawn_delay=RESTART_AFTER_S,
     )
 
 

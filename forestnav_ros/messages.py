@@ -39,7 +39,7 @@ def _vector(value: Any) -> Array:
 
 
 def _rotation(q: Any) -> Array:
-    return from_quaternion(q.x, q.y, q.z, q.w) if math.isfinite(q.x + q.y + q.z + q.w) else np.full((3, 3), np.nan)
+    return from_quaternion(q.x, q.y, q.z, q.w)
 
 
 def read_lens(info: Any) -> Lens | None:

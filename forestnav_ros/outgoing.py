@@ -15,7 +15,7 @@ from forestnav_ros.terrain.felt import Felt
 from forestnav_ros.vision.body import Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.pixels import Array, Picture, Size
-from forestnav_ros.vision.rotations import to_quaternion
+from forestnav_ros.vision.rotations import UNTURNED, to_quaternion
 from forestnav_ros.vision.transforms import Transform
 
 JPEG_QUALITY = 90
@@ -67,7 +67,7 @@ class Outgoing:
             distortion_model="equidistant" if lens.fisheye else "plumb_bob" if len(d) == 5 else "rational_polynomial",
             d=d,
             k=k.ravel(),
-            r=np.eye(3).ravel(),
+            r=UNTURNED.ravel(),
             p=np.column_stack([k, np.zeros(3)]).ravel(),
         )
 
@@ -99,8 +99,8 @@ class Outgoing:
 
     def odometry(self, pose: Odometry, header: Any, base_frame: str, velocity: tuple[float, float] = (0, 0)) -> Any:
         """`velocity` is the speed and the turn rate."""
-        message = self._new("nav_msgs/Odometry", header=header, child_frame_id=base_frame)
-        message.pose.pose = self.pose(pose.x, pose.y, pose.yaw)
+        placed = self._new("geometry_msgs/PoseWithCovariance", pose=self.pose(pose.x, pose.y, pose.yaw))
+        message = self._new("nav_msgs/Odometry", header=header, child_frame_id=base_frame, pose=placed)
         message.twist.twist.linear.x, message.twist.twist.angular.z = map(float, velocity)
         return message
 

@@ -21,7 +21,7 @@ from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.camera import Lens
 from forestnav_ros.vision.depth import Depth
 from forestnav_ros.vision.health import CameraHealth
-from forestnav_ros.vision.pixels import Array, Picture, size_of
+from forestnav_ros.vision.pixels import Array, Picture, halved, size_of
 from forestnav_ros.vision.transforms import Transform
 
 
@@ -42,6 +42,7 @@ class Glance:
 
     steering: Steering
     logits: tuple[Array, Array]
+    small: Picture
 
 
 class Stack:
@@ -101,12 +102,13 @@ class Stack:
                 self.contour.feed(goal, now)
 
     def glance(self, picture: Picture) -> Glance:
-        return Glance(self.classify(picture), self.extract.logits(picture))
+        small = halved(picture, self.classify.network.size)
+        return Glance(self.classify(small), self.extract.logits(picture), small)
 
     def step(self, picture: Picture, stamp: float, frame_id: str = "", glance: Glance | None = None) -> Result:
         glance = glance or self.glance(picture)
         self._frame_id, steering = frame_id, glance.steering
-        self.pilot.feed(self._health.check(picture, stamp) or steering, stamp)
+        self.pilot.feed(self._health.check(glance.small, stamp) or steering, stamp)
         self._lap("camera health")
 
         camera = self.body.camera(frame_id, size_of(picture))

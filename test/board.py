@@ -1,6 +1,7 @@
 """The firmware's own file, run with stand-ins for CircuitPython's modules, on one end of a real pty."""
 
 import builtins
+import contextlib
 import os
 import pty
 import threading
@@ -34,7 +35,8 @@ class Board:
     def unplug(self):
         self.halt()
         if self._ends:
-            os.write(self._ends[0], b"$1,2,3,9999")
+            with contextlib.suppress(BlockingIOError):  # Nobody has been reading.
+                os.write(self._ends[0], b"$1,2,3,9999")
             self.link.unlink()
             for end in self._ends:
                 os.close(end)

@@ -2,6 +2,7 @@ import itertools
 import json
 import time
 
+import psutil
 import pytest
 import yaml
 from board import Board
@@ -60,7 +61,8 @@ def test_a_recording_holds_every_sensor_and_its_conditions(ros, collecting, fore
 def test_a_kill_loses_under_two_seconds(ros, collecting):
     process, folder = collecting
     ros.wait(2.5)
-    process.kill()
+    for each in (*psutil.Process(process.pid).children(), process):
+        each.kill()
     killed = ros.now()
     process.wait()
     with Bag(folder) as bag:

@@ -16,6 +16,7 @@ from forestnav_ros.hardware.rings import Rings
 from forestnav_ros.hardware.settings import RingSettings
 from forestnav_ros.nodes import indicator
 from forestnav_ros.nodes.camera import CameraNode
+from forestnav_ros.nodes.exchange import Exchange
 from forestnav_ros.pilot.rings import PATTERNS, ring_colours
 
 
@@ -74,7 +75,14 @@ def here(ros):
 
     def start(kind, **values):
         overrides = [Parameter(name, value=value) for name, value in values.items()]
-        nodes.append(kind(context=ros.context, namespace=ros.namespace, parameter_overrides=overrides))
+        nodes.append(
+            kind(
+                exchange=Exchange(ros.executor),
+                context=ros.context,
+                namespace=ros.namespace,
+                parameter_overrides=overrides,
+            )
+        )
         ros.executor.add_node(nodes[-1])
         return nodes[-1]
 

@@ -37,7 +37,8 @@ def test_either_platform_follows_the_route_and_is_recorded(route):
     assert pushed.parameters.pilot.needs_goal and pushed.parameters.recorder.round_trip
     driven = plan("field", {"motors": "true"})
     assert not {"encoders", "waypoint_manager"} & set(driven.nodes) and not driven.parameters.pilot.needs_goal
-    assert driven.parameters.indicator.shows == "pilot" and driven.parameters.camera.compressed
+    assert driven.parameters.indicator.shows == "pilot" and not driven.parameters.camera.compressed
+    assert plan("field", {"one_process": "false"}).parameters.camera.compressed
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_a_filling_disk_costs_a_trial_its_frames_first(tmp_path, monkeypatch):
         wait_for(19, lambda: recorder.without_frames)
         for topic in both:
             recorder.add(topic.name, 1, b"\0\1\0\0")
-        wait_for(19, recorder._queue.empty)
+        wait_for(19, lambda: not recorder._queue)
         wait_for(3, lambda: recorder.stopped)
     with Bag(recorder.folder) as bag:
         assert [bag.topics[topic.name].count for topic in both] == [0, 1] and "under 4 MB" in recorder.stopped

@@ -64,4 +64,4 @@ def test_it_bends_as_the_core_does_and_only_when_it_may(ros):
 def test_a_missing_model_is_named(ros, tmp_path):
     node = ros.start("back", model=tmp_path / "none.json")
     ros.until(lambda: node.poll() is not None)
-    assert node.returncode == 1 and "cannot read the model" in ros.log(node)
+    assert node.returncode == 1 and "none.json: No such file" in ros.log(node)

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Exit
 
 from forestnav_ros.cli import options as o
 from forestnav_ros.doctor.install import GET_ROS
@@ -11,7 +11,7 @@ def run(
     mode: Annotated[str, Argument(help="A launch file: replay, collect, drive, field, nav2, perception or sim.")],
     arguments: Annotated[list[str] | None, Argument(metavar="[NAME:=VALUE]...", help="Its arguments.")] = None,
 ) -> None:
-    """Run a launch file's nodes in one process, without `ros2 launch`."""
+    """Run a launch file's nodes without `ros2 launch`."""
     from forestnav_ros.modes import plan
 
     planned = plan(mode, o.assignments(arguments))
@@ -22,6 +22,7 @@ def run(
             f"Give the same arguments to `ros2 launch forestnav_ros {mode}.launch.py`."
         )
     with o.needing("ROS 2", GET_ROS):
-        from forestnav_ros.nodes.process import run_plan
+        from forestnav_ros.nodes.supervisor import run_plan
 
-        run_plan(planned)
+        if not run_plan(planned):
+            raise Exit(1)

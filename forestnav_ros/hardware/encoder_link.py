@@ -61,7 +61,7 @@ class EncoderLink:
     def read(self) -> list[Ticks]:
         """Waits a tenth of a second at most."""
         try:
-            return self._lines.feed(self._serial.read(self._serial.in_waiting or 1))
+            return self._lines.feed(self._serial.read(1) + self._serial.read(self._serial.in_waiting))
         except OSError as error:
             raise DeviceError(f"the encoder board at {self.path} was unplugged") from error
 

@@ -1,12 +1,12 @@
 """A recording in progress: a new bag with its conditions beside it, written by a thread so that no sensor waits."""
 
 import itertools
-import queue
 import re
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -33,7 +33,7 @@ class Recorder:
     def __init__(self, settings: RecorderSettings, robot: Robot, topics: Sequence[Topic]) -> None:
         self._settings, self._parent = settings, Path(settings.folder).expanduser()
         self.stopped, self.dropped, self.synced = "", 0, time.monotonic()
-        self._queue: queue.Queue[tuple[str, int, bytes] | None] = queue.Queue(BACKLOG)
+        self._queue, self._closing = deque[tuple[str, int, bytes]](), threading.Event()
         self.without_frames, self._frames = False, {topic.name for topic in topics if topic.type == COMPRESSED.type}
         disk.check_room(self._parent, settings.keep_free_mb)
         try:
@@ -45,15 +45,13 @@ class Recorder:
         self._thread.start()
 
     def add(self, topic: str, nanoseconds: int, data: bytes) -> None:
-        try:
-            if not (self.stopped or (self.without_frames and topic in self._frames)):
-                self._queue.put_nowait((topic, nanoseconds, data))
-        except queue.Full:
+        if len(self._queue) >= BACKLOG:
             self.dropped += 1
+        elif not (self.stopped or (self.without_frames and topic in self._frames)):
+            self._queue.append((topic, nanoseconds, data))
 
     def close(self) -> None:
-        if not self.stopped:
-            self._queue.put(None)
+        self._closing.set()
         self._thread.join()
 
     def _check_room(self) -> None:
@@ -81,14 +79,15 @@ class Recorder:
     def _write(self, writer: BagWriter) -> None:
         try:
             with closing(writer):
-                while True:
-                    with suppress(queue.Empty):
-                        if (message := self._queue.get(timeout=SYNC_EVERY_S / 4)) is None:
-                            return
-                        writer.add(*message)
-                    if time.monotonic() - self.synced > SYNC_EVERY_S:
-                        writer.sync()
-                        self.synced = time.monotonic()
-                        self._check_room()
+                while not self._closing.wait(SYNC_EVERY_S - (time.monotonic() - self.synced)):
+                    self._flush(writer)
+                    self._check_room()
+                self._flush(writer)
         except (DeviceError, OSError) as error:
             self.stopped = f"recording has stopped: {error}"
+
+    def _flush(self, writer: BagWriter) -> None:
+        for _ in range(len(self._queue)):
+            writer.add(*self._queue.popleft())
+        writer.sync()
+        self.synced = time.monotonic()

@@ -12,7 +12,7 @@ class CameraSettings(Settings):
     fps: float = number(30.0, "Hz", 3, 120, "Asked of a device, and the rate at which a picture folder is played.")
     loop: bool = option(False, "Play a recording again and again; otherwise the node ends with it.")
     other_sensors: bool = option(False, "Also play a bag's wheels, odometry, IMU, GPS and static transforms.")
-    compressed: bool = option(False, "Publish JPEG and not raw pictures, as over Wi-Fi.")
+    compressed: bool = option(False, "Publish only JPEG, as over Wi-Fi, and no raw pictures.")
 
 
 class EncoderSettings(Settings):

@@ -40,6 +40,8 @@ class WheelOdometry:
         self._wheels, self._slip = wheels, settings.slip
         signs = np.where([settings.left_reversed, settings.right_reversed], -1, 1)
         self._radians_per_tick = signs * math.tau / settings.ticks_per_turn
+        self._from_wheels = np.array([wheels.motion(1.0, 0.0), wheels.motion(0.0, 1.0)]).T
+        self._rounded = self._from_wheels * (self._radians_per_tick**2 / 6) @ self._from_wheels.T
         self._last: Ticks | None = None
         self._time, self._angles, self._rates = 0.0, np.zeros(2), np.zeros(2)
         self._pose, self._covariance = Odometry(0.0, 0.0, 0.0), np.zeros((3, 3))
@@ -83,13 +85,12 @@ class WheelOdometry:
         self._angles = self._angles + rolled
 
         # Each wheel's variance grows with the distance that it rolls, and goes through the motion's Jacobians.
-        from_wheels = np.array([self._wheels.motion(1.0, 0.0), self._wheels.motion(0.0, 1.0)]).T
+        from_wheels, velocity = self._from_wheels, self._wheels.motion(*self._rates.tolist())
         slipped = from_wheels * (self._slip**2 * np.abs(rolled) / radius) @ from_wheels.T
-        rounded = from_wheels * (self._radians_per_tick**2 / 6) @ from_wheels.T
-        missed = np.diag(np.square([self._wheels.motion(*self._rates.tolist())[0] * unseen, UNSEEN_TURN_RATE * unseen]))
+        missed = np.array([[(velocity[0] * unseen) ** 2, 0], [0, (UNSEEN_TURN_RATE * unseen) ** 2]])
         by_pose = np.array([[1, 0, -dy], [0, 1, dx], [0, 0, 1]])
         by_motion = np.array([[math.cos(heading), -dy / 2], [math.sin(heading), dx / 2], [0, 1]])
         self._covariance = by_pose @ self._covariance @ by_pose.T + by_motion @ (slipped + missed) @ by_motion.T
 
-        velocity, of_velocity = self._wheels.motion(*self._rates.tolist()), (slipped + rounded + missed) / step**2
+        of_velocity = (slipped + self._rounded + missed) / step**2
         return WheelState(self._time, self._angles, self._rates, self._pose, velocity, self._covariance, of_velocity)

@@ -61,10 +61,12 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
     arguments = {name: argument.default for name, argument in mode.arguments.items()}
     for key, value in given.items():
         if "." not in key and key not in arguments:
-            raise SettingsError(unknown("argument", key, arguments))
+            meant = [full for full in Parameters.names() if full.endswith(f".{key}")]
+            raise SettingsError(unknown("argument", key, meant or arguments))
         arguments[key] = value
     parameters = load_parameters(arguments["params"]).changed({k: v for k, v in given.items() if "." in k})
     result = Plan((), parameters, arguments["robot"], absolute_namespace(arguments["namespace"]))
+    result.one_process = is_on(arguments, "one_process")
     mode.arrange(result, arguments)
     result.change({"terrain_sight.feel_model": result.parameters.terrain_feel.model})
     result.nodes = tuple(node for node in result.nodes if getattr(getattr(result.parameters, node), "enabled", True))

@@ -17,6 +17,7 @@ from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.stock.program import Program
 
 PERCEPTION = ("camera", "steering_classifier", "road_centre", "terrain_feel", "terrain_sight", "contour")
+RESTART_AFTER_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Plan:
     remappings: dict[str, str] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
     ends_with_any_node: bool = False
-    """Otherwise `ros2 launch` starts a node again when it dies."""
+    """Otherwise a node that dies is started again."""
+    one_process: bool = False
     programs: list[Program] = field(default_factory=list)
     """Of other packages. Only `ros2 launch` can start them."""
     clock: dict[str, object] = field(default_factory=dict)
@@ -44,6 +46,9 @@ class Plan:
     def resolved(self, name: str) -> str:
         """In the namespace, also for a node that lies deeper, as a costmap does."""
         return f"{self.namespace.rstrip('/')}/{name.lstrip('/')}"
+
+    def processes(self) -> list[tuple[str, ...]]:
+        return [self.nodes] if self.one_process else [(node,) for node in self.nodes]
 
     def parameters_of(self, node: str) -> dict[str, object]:
         return {"robot": self.robot, **self.clock, **getattr(self.parameters, node).model_dump()}
@@ -62,6 +67,7 @@ COMMON = {
     "namespace": Argument("", "Of every node and topic."),
     "robot": Argument("", "A robot profile; empty for config/robot.yaml."),
     "params": Argument("", "A parameter file; empty for config/params.yaml. NODE.NAME:=VALUE sets one parameter."),
+    "one_process": Argument("true", "Run our nodes in one process; otherwise each gets its own."),
     "rviz": Argument("false", "Also open RViz."),
 }
 PLATFORM = {"platform": Argument("", "driven or pushed; empty for the profile's.")}

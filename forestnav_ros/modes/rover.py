@@ -59,13 +59,15 @@ def _field(plan: Plan, arguments: Mapping[str, str]) -> None:
     _record(plan, arguments)
     route = {f"recorder.{name}": getattr(plan.parameters.waypoint_manager, name) for name in ROUTE}
     plan.change({**route, "recorder.trial": True, "indicator.shows": "pilot"})
-    recorder = plan.parameters.recorder  # The rover must not set off while its recorder fails again and again.
-    check_room(Path(recorder.folder).expanduser(), recorder.keep_free_mb)
 
 
 def _record(plan: Plan, arguments: Mapping[str, str]) -> None:
     noted = {f"recorder.{name}": arguments[name] for name in NOTED if arguments[name]}
-    plan.change({**noted, "camera.compressed": True})
+    plan.change(noted)
+    recorder = plan.parameters.recorder  # The rover must not set off with no room for its recording.
+    check_room(Path(recorder.folder).expanduser(), recorder.keep_free_mb)
+    if not plan.one_process:  # The JPEG is made anyway, and is cheaper to pass between processes.
+        plan.change({"camera.compressed": True})
 
 
 def _choose_profile(plan: Plan, arguments: Mapping[str, str]) -> None:

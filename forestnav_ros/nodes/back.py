@@ -6,7 +6,7 @@ from std_msgs.msg import Float64MultiArray
 
 from forestnav_ros import messages, topics
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.nodes.stop_input import hear_emergency_stop
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.whegs.back import PERIOD_S, Back, JointAngle
@@ -23,11 +23,11 @@ class BackNode(ForestnavNode):
         self._interlock = Interlock(settings.needs_pilot)
         self._commands = self.publisher(topics.BACK_COMMAND)
         hear_emergency_stop(self, lambda stop: self._interlock.press(stop.data))
-        self.subscribe(topics.DECISION, lambda array: self._interlock.hear(messages.read_decision(array), self.now()))
+        self.hear(topics.DECISION, messages.read_decision, self._interlock.hear)
         self.hear_transforms(self._back.feed)
         self.subscribe(topics.JOINTS, self._on_joints)
-        self.subscribe(topics.IMU, lambda imu: self._back.feed(messages.read_imu(imu), self.now()))
-        self.create_timer(PERIOD_S, self._command)
+        self.hear(topics.IMU, messages.read_imu, self._back.feed)
+        self.every(PERIOD_S, self._command)
 
     def _on_joints(self, joints: Any) -> None:
         for name, position in zip(joints.name, joints.position, strict=False):
@@ -47,4 +47,4 @@ NODE = BackNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -15,9 +15,9 @@ from forestnav_ros.hardware.settings import CameraSettings
 from forestnav_ros.hardware.webcam import Webcam, is_device
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.nodes.reconnecting import Reconnecting
-from forestnav_ros.outgoing import ERROR, OK, Health
+from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.replay.inputs import open_with_camera
 from forestnav_ros.replay.recording import Choices, Frame, Recording
@@ -49,7 +49,8 @@ class CameraNode(ForestnavNode):
         self._settings = settings = self.declare_settings(CameraSettings)
         self._lens: Lens | None = None
         self._frames = 0
-        self._image = self.publisher(topics.COMPRESSED if settings.compressed else topics.IMAGE)
+        self._raw = None if settings.compressed else self.publisher(topics.IMAGE)
+        self._compressed = self.publisher(topics.COMPRESSED)
         self._info = self.publisher(topics.CAMERA_INFO)
         self._source = Reconnecting(self._capture if is_device(settings.source) else partial(self._play, self._open()))
         self._source.start()
@@ -95,7 +96,8 @@ class CameraNode(ForestnavNode):
     def _await_listeners(self, stop: threading.Event) -> None:
         """The nodes start together, and the start of the recording would otherwise be lost."""
         deadline = time.monotonic() + AWAIT_LISTENERS_S
-        while self._image.get_subscription_count() < LISTENERS and time.monotonic() < deadline and not stop.wait(0.1):
+        images = self._raw or self._compressed
+        while images.get_subscription_count() < LISTENERS and time.monotonic() < deadline and not stop.wait(0.1):
             pass
         stop.wait(SETTLE_S)
 
@@ -134,14 +136,21 @@ class CameraNode(ForestnavNode):
     def _publish_frame(self, frame: Frame, stamp: float) -> None:
         header, size = convert.header(stamp, frame.frame_id or self.robot.frames.camera), size_of(frame.picture)
         lens = self._lens or Lens.from_fov(self.robot.camera.fov_deg, size)
+        # Made first, since on one core this thread would otherwise take turns with the networks, and empty their cache.
+        listened = self._compressed.get_subscription_count()
+        jpeg = sensor_messages.compressed(frame.picture, header) if listened else None
         self._info.publish(sensor_messages.camera_info(lens, size, header))
-        encode = sensor_messages.compressed if self._settings.compressed else convert.image
-        self._image.publish(encode(frame.picture, header))
+        if self._raw:
+            self._raw.publish(convert.image(frame.picture, header))
+        if jpeg:
+            self._compressed.publish(jpeg)
         self._frames, self._source.trouble = self._frames + 1, ""
 
     def health(self) -> Health:
         frames, self._frames = self._frames, 0
-        return (ERROR, self._source.trouble, {}) if self._source.trouble else (OK, "running", {"rate_hz": frames})
+        if self._source.trouble:
+            return ERROR, self._source.trouble, {}
+        return (OK, "running", {"rate_hz": frames}) if frames else (WARN, "waiting for a frame", {})
 
     def close(self) -> None:
         self._source.close()
@@ -151,4 +160,4 @@ NODE = CameraNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -7,6 +7,7 @@ from typing import Any
 
 from forestnav_ros import messages, topics
 from forestnav_ros.errors import FrameError
+from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.vision.decode import decode_image
@@ -42,22 +43,20 @@ class CameraInput:
 
     def _on_raw(self, message: Any) -> None:
         if self._on_image(message) and self._compressed:  # Or the camera would compress each frame for nothing.
-            self._node.destroy_subscription(self._compressed)
+            self._node.unsubscribe(self._compressed)
             self._compressed = None
 
     def _on_image(self, message: Any) -> bool:
-        start = time.perf_counter()
-        if not messages.stamp_of(message):
-            message.header.stamp = self._node.get_clock().now().to_msg()
-        if messages.stamp_of(message) == self._stamp:
+        start, stamp = time.perf_counter(), self._node.time_of(message)
+        if stamp == self._stamp:
             return True  # The same frame, on the other topic.
         try:
-            picture = decode_image(message) if self._wanted(messages.stamp_of(message)) else None
+            picture = self._node.exchange.read(decode_image, message) if self._wanted(stamp) else None
         except FrameError as error:
             self._error = f"dropped a frame: {error}"
             return False
-        self._stamp = messages.stamp_of(message)
+        self._stamp, header = stamp, message.header
         if picture is not None:
-            self._on_frame(picture, message.header)
+            self._on_frame(picture, header if messages.stamp_of(message) else convert.header(stamp, header.frame_id))
         self._frames, self._busy = self._frames + 1, self._busy + time.perf_counter() - start
         return True

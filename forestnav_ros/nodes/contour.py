@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
 from typing import Any
 
 from builtin_interfaces.msg import Duration
@@ -17,9 +16,8 @@ from forestnav_ros.errors import SettingsError
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.depth_input import DepthInput
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
-from forestnav_ros.topics import Topic
 from forestnav_ros.vision.depth import Depth
 
 
@@ -35,18 +33,15 @@ class ContourNode(ForestnavNode):
         self._hazard, self._direction, self._arrow, self._view = map(
             self.publisher, (topics.HAZARD, topics.DIRECTION, topics.ARROW, topics.CONTOUR_VIEW)
         )
-        self._hear(topics.CAMERA_INFO, messages.read_lens)
-        self.hear_transforms(self._adviser.feed)
+        self.hear_transforms(adviser.feed)
         self._depth = DepthInput(self, self._on_depth)
-
-    def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
-        self.subscribe(topic, lambda m: self._adviser.feed(read(m), messages.stamp_of(m) or self.now()))
+        self.hear(topics.CAMERA_INFO, messages.read_lens, adviser.feed, stamped=True)
 
     def _on_depth(self, depth: Depth, stamp: float) -> None:
         if not self._adviser.has_depth:  # A rover without depth does not pay for these.
-            self._hear(topics.ODOMETRY, messages.read_odometry)
-            self._hear(topics.IMU, messages.read_imu)
-            self._hear(topics.GOAL, messages.read_goal)
+            self.hear(topics.ODOMETRY, messages.read_odometry, self._adviser.feed, stamped=True)
+            self.hear(topics.IMU, messages.read_imu, self._adviser.feed, stamped=True)
+            self.hear(topics.GOAL, messages.read_goal, self._adviser.feed, stamped=True)
         start = time.perf_counter()
         self._advice = self._adviser.look(depth, stamp)
         self._publish(self._advice, convert.header(stamp, self.robot.frames.base))
@@ -89,4 +84,4 @@ NODE = ContourNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -42,13 +42,13 @@ class DepthInput:
     ) -> Any:
         def on_image(image: Any) -> None:
             try:
-                found = source in self._sources and read(image, messages.stamp_of(image) or self._node.now())
+                found = source in self._sources and read(image, self._node.time_of(image))
             except FrameError as error:
                 self.error, found = f"dropped an image from {topic.name}: {error}", None
             if found:
                 for other in set(self._sources) - {source}:
                     for subscription in self._sources.pop(other):
-                        self._node.destroy_subscription(subscription)
+                        self._node.unsubscribe(subscription)
                 self._on_depth(found[1], found[0])
 
         return self._node.subscribe(topic, on_image)

@@ -14,7 +14,7 @@ from forestnav_ros.hardware.settings import EncoderSettings
 from forestnav_ros.hardware.wheel_odometry import WheelOdometry, WheelState
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.nodes.reconnecting import Reconnecting
 from forestnav_ros.outgoing import ERROR, OK, Health
 from forestnav_ros.terrain.feel.joints import WheelJoints
@@ -22,6 +22,9 @@ from forestnav_ros.terrain.feel.joints import WheelJoints
 SILENCE_S = 2.0
 NOT_MEASURED, AT_LEAST, SKID = 1e6, 1e-9, 0.1
 """Variances; and sideways slip, as a share of the forward speed."""
+LEAST_COVARIANCE = np.diag([AT_LEAST, AT_LEAST, NOT_MEASURED, NOT_MEASURED, NOT_MEASURED, AT_LEAST]).ravel()
+_CELLS = np.arange(36).reshape(6, 6)
+POSE_CELLS, TWIST_CELLS, SIDEWAYS_CELL = _CELLS[np.ix_([0, 1, 5], [0, 1, 5])], _CELLS[::5, ::5], _CELLS[1, 1]
 
 
 class EncoderNode(ForestnavNode):
@@ -33,6 +36,10 @@ class EncoderNode(ForestnavNode):
         self._tf = self.publisher(topics.TF) if self._settings.publish_tf else None
         self._board = Reconnecting(self._read)
         self._board.start()
+
+    @property
+    def finished(self) -> bool:
+        return self._board.ended
 
     def _read(self, stop: threading.Event) -> None:
         with contextlib.closing(EncoderLink(self._settings.port)) as link:
@@ -49,11 +56,11 @@ class EncoderNode(ForestnavNode):
         self._joints.publish(sensor_messages.joints(WheelJoints(state.angles.tolist(), state.rates.tolist()), stamp))
 
         message = sensor_messages.odometry(state.pose, convert.header(stamp, frames.odom), frames.base, state.velocity)
-        pose, twist = (np.diag([AT_LEAST, AT_LEAST, NOT_MEASURED, NOT_MEASURED, NOT_MEASURED, AT_LEAST]) for _ in "pt")
-        pose[np.ix_([0, 1, 5], [0, 1, 5])] += state.pose_covariance
-        twist[np.ix_([0, 5], [0, 5])] += state.velocity_covariance
-        twist[1, 1] += (SKID * state.velocity[0]) ** 2 + state.velocity_covariance[0, 0]
-        message.pose.covariance, message.twist.covariance = pose.ravel(), twist.ravel()
+        pose, twist = message.pose.covariance, message.twist.covariance
+        pose[:] = twist[:] = LEAST_COVARIANCE
+        pose[POSE_CELLS] += state.pose_covariance
+        twist[TWIST_CELLS] += state.velocity_covariance
+        twist[SIDEWAYS_CELL] += (SKID * state.velocity[0]) ** 2 + state.velocity_covariance[0, 0]
         self._odom.publish(message)
 
         if self._tf:
@@ -71,4 +78,4 @@ NODE = EncoderNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -8,7 +8,7 @@ from sensor_msgs.msg import Imu
 from forestnav_ros import messages, topics
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.route.gate import Gate
 from forestnav_ros.route.settings import GateSettings
@@ -23,11 +23,11 @@ class GateNode(ForestnavNode):
         self._good, self._passed, self._refused = self.publisher(topics.GATED_FIX), 0, 0
         self._refusal: str | None = f"no fixes on {self.resolve_topic_name(topics.GPS.name)}"
         self._heading = self.publisher(topics.HEADING)
-        self.subscribe(topics.ODOMETRY, lambda odometry: gate.feed(messages.read_odometry(odometry), self.now()))
-        self.subscribe(topics.IMU, lambda imu: gate.feed(messages.read_imu(imu), self.now()))
+        self.hear(topics.ODOMETRY, messages.read_odometry, gate.feed)
+        self.hear(topics.IMU, messages.read_imu, gate.feed)
         self.hear_transforms(gate.feed)
         self.subscribe(topics.GPS, self._on_fix)
-        self.create_timer(0.1, self._publish_heading)
+        self.every(0.1, self._publish_heading)
 
     def _publish_heading(self) -> None:
         if (yaw := self._gate.heading(now := self.now())) is not None:
@@ -56,4 +56,4 @@ NODE = GateNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -10,7 +10,7 @@ from forestnav_ros.hardware.rings import Rings
 from forestnav_ros.hardware.settings import RingSettings
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.pilot.rings import PATTERNS, RECORDING, draw_rings, ring_colours
 from forestnav_ros.steering.actions import Action
@@ -32,10 +32,10 @@ class IndicatorNode(ForestnavNode):
             self.subscribe(topics.DECISION, lambda decision: self._hear("".join(s.name for s in decision.status)))
         else:
             self.subscribe(topics.RECORDING, lambda on: self._hear(RECORDING if on.data else Action.STOP))
-        self.create_timer(0.1, self._show)
+        self.every(0.1, self._show)
         if self._settings.device:
             self._connect()
-            self.create_timer(RETRY_S, self._connect)
+            self.every(RETRY_S, self._connect)
 
     @property
     def _silent(self) -> bool:
@@ -81,4 +81,4 @@ NODE = IndicatorNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -10,7 +10,7 @@ from forestnav_ros.nav2.inputs import NavInputs, RoadCover
 from forestnav_ros.nav2.settings import InputSettings
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.nodes.transform_input import TransformInput
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.pilot.readings import Hazards, TerrainCost
@@ -31,7 +31,7 @@ class InputsNode(ForestnavNode):
         self._see(topics.GROUND_ROAD, lambda grid: RoadCover(convert.read_grid(grid)))
         self._see(topics.TERRAIN_COST, lambda grid: TerrainCost(convert.read_grid(grid)))
         self._see(topics.HAZARD, lambda grid: Hazards(convert.read_grid(grid)))
-        self.create_timer(PERIOD_S, self._publish)
+        self.every(PERIOD_S, self._publish)
 
     def _see(self, topic: Topic, read: Callable[[Any], object]) -> None:
         def on_message(message: Any) -> None:
@@ -61,4 +61,4 @@ NODE = InputsNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

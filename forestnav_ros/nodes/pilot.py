@@ -12,7 +12,7 @@ from std_srvs.srv import SetBool
 from forestnav_ros import messages, topics
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.nodes.stop_input import hear_emergency_stop
 from forestnav_ros.outgoing import Health
 from forestnav_ros.pilot.pilot import Pilot
@@ -48,24 +48,25 @@ class PilotNode(ForestnavNode):
         self._velocity = self.publisher(velocity) if self.robot.platform == "driven" else None
         self._decision, self._grid = self.publisher(topics.DECISION), self.publisher(topics.GROUND_GRID)
 
-        self._hear(topics.ODOMETRY, messages.read_odometry)
-        self._hear(topics.IMU, messages.read_imu)
-        self._hear(topics.GOAL, self._read_goal)
-        self._hear(topics.SPEED_LIMIT, lambda limit: SpeedLimit(limit.speed_limit, limit.percentage))
+        feed = self._pilot.feed
+        self.hear(topics.ODOMETRY, messages.read_odometry, feed)
+        self.hear(topics.IMU, messages.read_imu, feed)
+        self.hear(topics.GOAL, self._read_goal, feed)
+        self.hear(topics.SPEED_LIMIT, lambda limit: SpeedLimit(limit.speed_limit, limit.percentage), feed)
         self._lay(topics.TERRAIN_COST, TerrainCost)
         self._lay(topics.HAZARD, Hazards)
-        self._hear(topics.JOY, lambda joy: Joystick(tuple(joy.axes), tuple(joy.buttons)))
+        self.hear(topics.JOY, lambda joy: Joystick(tuple(joy.axes), tuple(joy.buttons)), feed)
         if settings.nav2:
-            self._hear(topics.NAV2_VEL, lambda twist: Command(twist.linear.x, twist.angular.z))
+            self.hear(topics.NAV2_VEL, lambda twist: Command(twist.linear.x, twist.angular.z), feed)
         hear_emergency_stop(self, self._on_stop)
-        self.hear_transforms(self._pilot.feed)
+        self.hear_transforms(feed)
         # Of the messages that wait together, these are then taken last, so a frame is decided on all the others.
         self._see(topics.STEERING, convert.read_classification)
         self._see(topics.ROAD_BRANCHES, convert.read_branches)
         self._see(topics.GROUND_SEEN, convert.read_grid)
         self.create_service(SetBool, "~/arm", self._on_arm)
-        self.create_timer(WATCHDOG_S, self._watch)
-        self.create_timer(1.0, self._show_grid)
+        self.every(WATCHDOG_S, self._watch)
+        self.every(1.0, self._show_grid)
 
     def _see(self, topic: Topic, read: Callable[[Any], object]) -> None:
         """Decides as soon as every part has answered a new frame."""
@@ -77,9 +78,6 @@ class PilotNode(ForestnavNode):
                 self._decide()
 
         self.subscribe(topic, on_message)
-
-    def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
-        self.subscribe(topic, lambda message: self._pilot.feed(read(message), self.now()))
 
     def _lay(self, topic: Topic, kind: Callable[[Patch], object]) -> None:
         def on_grid(message: Any) -> None:
@@ -105,7 +103,8 @@ class PilotNode(ForestnavNode):
         return response
 
     def _watch(self) -> None:
-        if abs(self.now() - self._decided) > WATCHDOG_S / 2:
+        """Frames that come at 20 Hz or more keep it from having anything to do."""
+        if not 0 <= self.now() - self._decided < 0.8 * WATCHDOG_S:
             self._decide()
 
     def _decide(self) -> None:
@@ -145,4 +144,4 @@ NODE = PilotNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

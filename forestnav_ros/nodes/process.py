@@ -1,69 +1,76 @@
 """Runs nodes in this process until one finishes or a signal arrives."""
 
+import gc
 import importlib
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
 
 import cv2
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.parameter import Parameter
+from rclpy.experimental import EventsExecutor
 from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
 
 from forestnav_ros.errors import ForestnavError
 from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.nodes.exchange import Exchange
+from forestnav_ros.resources import resource
 
-if TYPE_CHECKING:  # The modes import much that a node has no use for.
-    from forestnav_ros.modes import Plan
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+OWN_DDS_SETUP = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")
+LOOK_UP_S = 0.2
+"""How often a process looks whether it should end."""
 
 
-def spin(makers: Iterable[Callable[[], ForestnavNode]], args: list[str] | None = None) -> None:
-    cv2.setNumThreads(1)
+def node_class(name: str) -> Any:
+    """Each node's module names it `NODE`."""
+    return importlib.import_module(f"forestnav_ros.nodes.{name}").NODE
+
+
+def note_ending_signals() -> list[int]:
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in ENDING_SIGNALS:
         signal.signal(number, lambda received, _: signals.append(received))
-    # rclpy's own handlers would shut ROS down before the pilot could send its last, zero velocity.
-    rclpy.init(args=args, signal_handler_options=SignalHandlerOptions.NO)
-    executor, nodes = SingleThreadedExecutor(), []
-    try:
-        for make in makers:
-            nodes.append(make())
-            executor.add_node(nodes[-1])
+    return signals
+
+
+def spin(kinds: Mapping[Any, Mapping[str, object]], args: list[str] | None = None) -> None:
+    """`kinds` has the class of each node, and its options."""
+    cv2.setNumThreads(1)
+    if not any(map(os.environ.get, OWN_DDS_SETUP)):
+        os.environ[OWN_DDS_SETUP[0]] = str(resource("config/fastdds.xml"))
+    signals, nodes = note_ending_signals(), list[ForestnavNode]()
+    with ExitStack() as ros, ExitStack() as running:
+        # rclpy's own handlers would shut ROS down before the pilot could send its last, zero velocity.
+        rclpy.init(args=args, signal_handler_options=SignalHandlerOptions.NO)
+        ros.callback(rclpy.shutdown)
+        # The default executor lists every subscription and service anew, in Python, for each message.
+        executor = running.enter_context(EventsExecutor())
+        exchange = Exchange(executor)
+        for kind, options in kinds.items():
+            nodes.append(node := kind(exchange=exchange, **options))
+            ros.callback(node.destroy_node)
+            running.callback(node.close)
+            executor.add_node(node)
+        gc.freeze()  # Or each full collection would walk the libraries, and hold up a frame.
         while not signals and not any(node.finished for node in nodes):
-            executor.spin_once(timeout_sec=0.2)
-    finally:
-        for node in reversed(nodes):
-            node.close()
-        executor.shutdown()
-        for node in nodes:
-            node.destroy_node()
-        rclpy.shutdown()
+            executor.spin_until_future_complete(rclpy.Future(), LOOK_UP_S)
 
 
-def run_node(kind: Callable[[], ForestnavNode]) -> int:
-    """The body of a node's executable."""
+def run_nodes(*kinds: type[ForestnavNode]) -> int:
+    """The body of an executable."""
     try:
-        spin([kind])
+        spin({kind: {} for kind in kinds})
     except ForestnavError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     return 0
 
 
-def run_plan(plan: "Plan") -> None:
-    """Each node's module names its class `NODE`."""
-    os.environ.update(plan.environment)
-    remappings = [word for old, new in plan.remappings.items() for word in ("--remap", f"{old}:={new}")]
-    makers = [
-        partial(
-            importlib.import_module(f"forestnav_ros.nodes.{name}").NODE,
-            namespace=plan.namespace,
-            parameter_overrides=[Parameter(key, value=value) for key, value in plan.parameters_of(name).items()],
-        )
-        for name in plan.nodes
-    ]
-    spin(makers, ["forestnav", "--ros-args", *remappings])
+def main() -> int:
+    """Runs the nodes that the command line names."""
+    return run_nodes(*map(node_class, remove_ros_args()[1:]))

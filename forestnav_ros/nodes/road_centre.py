@@ -10,7 +10,7 @@ from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.body_input import BodyInput
 from forestnav_ros.nodes.camera_input import CameraInput
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import Health
 from forestnav_ros.road.ground import see_ground, see_road
 from forestnav_ros.road.settings import RoadSettings
@@ -60,4 +60,4 @@ NODE = RoadNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -3,11 +3,10 @@
 import cmath
 import math
 import time
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path as PathMessage
@@ -22,7 +21,6 @@ from forestnav_ros.route.manager import Stage, WaypointManager
 from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
 from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.route.state_file import StateFile
-from forestnav_ros.topics import Topic
 
 SAVE_EVERY = 2.0
 """Metres driven. Saving by the second would wear out an SD card under a rover that stands."""
@@ -33,14 +31,17 @@ class RouteFollower:
     def __init__(self, node: ForestnavNode, settings: RouteSettings) -> None:
         self._node, self.manager = node, WaypointManager(node.robot, settings, read_route(settings.route))
         self._file, self._written = self._open_state(settings), self._milestone()
+        self._writer = ThreadPoolExecutor(1)
         self._path, self._position = node.publisher(topics.ROUTE), node.publisher(topics.POSITION)
-        self._hear(topics.GPS, messages.read_fix)
-        self._hear(topics.ODOMETRY, messages.read_odometry)
-        self._hear(topics.IMU, messages.read_imu)
-        self._hear(topics.FUSED_FIX, lambda fix: FusedFix(messages.read_fix(fix)))
-        self._hear(topics.FUSED_POSE, lambda pose: FusedHeading(*astuple(messages.read_odometry(pose))))
+        node.hear(topics.GPS, messages.read_fix, self.manager.feed)
+        node.hear(topics.ODOMETRY, messages.read_odometry, self.manager.feed)
+        node.hear(topics.IMU, messages.read_imu, self.manager.feed)
+        node.hear(topics.FUSED_FIX, lambda fix: FusedFix(messages.read_fix(fix)), self.manager.feed)
+        node.hear(
+            topics.FUSED_POSE, lambda pose: FusedHeading(*astuple(messages.read_odometry(pose))), self.manager.feed
+        )
         node.hear_transforms(self.manager.feed)
-        node.create_timer(1.0, self._show)
+        node.every(1.0, self._show)
 
     def _open_state(self, settings: RouteSettings) -> StateFile | None:
         if not settings.state_file:
@@ -55,21 +56,20 @@ class RouteFollower:
             self._node.get_logger().warning(file.problem)
         return file
 
-    def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
-        self._node.subscribe(topic, lambda message: self.manager.feed(read(message), self._node.now()))
-
     def save_if_due(self) -> None:
         if self._milestone() != self._written:
-            self.save()
+            self.save(wait=False)  # A memory card can take seconds.
 
     def _milestone(self) -> tuple[Stage, int, float]:
         """Progress is saved whenever this changes."""
         progress = self.manager.progress
         return progress.state, progress.target, self.manager.locator.driven // SAVE_EVERY
 
-    def save(self) -> None:
+    def save(self, wait: bool = True) -> None:
         if self._file and (saved := self.manager.save()):
-            self._file.write(saved, time.time())
+            writing = self._writer.submit(self._file.write, saved, time.time())
+            if wait:
+                writing.result()
         self._written = self._milestone()
 
     def _show(self) -> None:

@@ -11,7 +11,7 @@ from forestnav_ros import topics
 from forestnav_ros.errors import InputError
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.rows.routes import poses, route_points
 from forestnav_ros.rows.row_map import RowMap, from_percentages, grid_transform
@@ -66,4 +66,4 @@ NODE = RowPlannerNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

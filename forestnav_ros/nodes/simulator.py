@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
-from rosgraph_msgs.msg import Clock as ClockMessage
+from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool
 
 from forestnav_ros import messages, topics
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.pilot.readings import Decision, Goal, Odometry, State
 from forestnav_ros.route.readings import Fix
@@ -49,7 +48,7 @@ class SimulatorNode(ForestnavNode):
         self.subscribe(topics.CMD_VEL, lambda twist: self._simulator.command(twist.linear.x, twist.angular.z))
         self.subscribe(topics.DECISION, self._on_decision)
         self.subscribe(topics.GOAL, self._on_goal)
-        self.create_timer(1 / TICKS_PER_S / settings.speed, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.create_timer(1 / TICKS_PER_S / settings.speed, self._tick, clock=self.steady_clock)
 
     def _on_goal(self, message: Any) -> None:
         self._goal = messages.read_goal(message)
@@ -69,7 +68,7 @@ class SimulatorNode(ForestnavNode):
         if self._person and self._decision:
             self._person.act(self._decision, self._goal)
         readings, now = simulator.tick(), EPOCH + simulator.time
-        self._out[topics.CLOCK].publish(ClockMessage(clock=convert.header(now).stamp))
+        self._out[topics.CLOCK].publish(Clock(clock=convert.header(now).stamp))
         for reading in readings:
             self._publish(reading, now)
         truth = sensor_messages.odometry(
@@ -117,4 +116,4 @@ NODE = SimulatorNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -6,11 +6,11 @@ from forestnav_ros import messages, overlay, topics
 from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.camera_input import CameraInput
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import WARN, Health
 from forestnav_ros.steering.settings import SteeringSettings
 from forestnav_ros.vision.health import Blindness, CameraHealth
-from forestnav_ros.vision.pixels import Picture
+from forestnav_ros.vision.pixels import Picture, halved
 
 
 class SteeringNode(ForestnavNode):
@@ -23,8 +23,9 @@ class SteeringNode(ForestnavNode):
         self._camera = CameraInput(self, self._on_frame)
 
     def _on_frame(self, picture: Picture, header: Any) -> None:
-        steering = self._classify(picture)
-        self._blindness = self._camera_health.check(picture, messages.seconds(header.stamp))
+        small = halved(picture, self._classify.network.size)
+        steering = self._classify(small)
+        self._blindness = self._camera_health.check(small, messages.seconds(header.stamp))
         self._action.publish(convert.classification(self._blindness or steering, header))
         if self._overlay.get_subscription_count():
             label = self._blindness or f"{steering.action} {steering.confidence:.0%}"
@@ -39,4 +40,4 @@ NODE = SteeringNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -21,4 +21,4 @@ def hear_emergency_stop(node: ForestnavNode, callback: Callable[[Any], object]) 
 
     for qos in (Qos.SENSOR, Qos.RELIABLE):  # No one QoS hears every publisher without loss.
         node.subscribe(replace(topics.EMERGENCY_STOP, qos=qos), callback)
-    search = node.create_timer(0.2, find_latched)
+    search = node.every(0.2, find_latched)

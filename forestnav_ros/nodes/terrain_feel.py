@@ -1,12 +1,11 @@
 """The IMU and the wheels in; the class and cost of the ground under them out."""
 
-from collections.abc import Callable
 from typing import Any
 
 from forestnav_ros import messages, topics
-from forestnav_ros.nodes.base import ForestnavNode, qos_profile
-from forestnav_ros.nodes.process import run_node
-from forestnav_ros.nodes.sensor_messages import OUTGOING, message_type
+from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.nodes.process import run_nodes
+from forestnav_ros.nodes.sensor_messages import OUTGOING
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.terrain.feel.settings import FeelSettings
 from forestnav_ros.terrain.felt import Felt
@@ -22,20 +21,14 @@ class FeelNode(ForestnavNode):
         self._latest: Felt | None = None
         self._felt = self.publisher(topics.TERRAIN_FELT)
         self.hear_transforms(self._feel.feed)
-        self._listen(topics.JOINTS, messages.read_joints)
-        self._listen(topics.ODOMETRY, messages.read_odometry)
-        self._listen(topics.IMU, messages.read_imu)
+        self.hear(topics.JOINTS, messages.read_joints, self._feed, stamped=True, depth=QUEUE)
+        self.hear(topics.ODOMETRY, messages.read_odometry, self._feed, stamped=True, depth=QUEUE)
+        self.hear(topics.IMU, messages.read_imu, self._feed, stamped=True, depth=QUEUE)
 
-    def _listen(self, topic: topics.Topic, read: Callable[[Any], object]) -> None:
-        def feed(message: Any) -> None:
-            stamp = messages.stamp_of(message) or self.now()
-            if felt := self._feel.feed(read(message), stamp):
-                self._felt.publish(OUTGOING.felt(felt, OUTGOING.header(stamp, self.robot.frames.base)))
-                self._latest = felt
-
-        qos = qos_profile(topic.qos)
-        qos.depth = QUEUE
-        self.create_subscription(message_type(topic.type), topic.name, feed, qos)
+    def _feed(self, reading: object, stamp: float) -> None:
+        if felt := self._feel.feed(reading, stamp):
+            self._felt.publish(OUTGOING.felt(felt, OUTGOING.header(stamp, self.robot.frames.base)))
+            self._latest = felt
 
     def health(self) -> Health:
         """A robot with no IMU is in order, unless it was given a model."""
@@ -54,4 +47,4 @@ NODE = FeelNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -14,11 +14,10 @@ from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.body_input import BodyInput
 from forestnav_ros.nodes.camera_input import CameraInput
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.terrain.sight.settings import SightSettings
 from forestnav_ros.terrain.sight.state_file import LearningFile
-from forestnav_ros.topics import Topic
 from forestnav_ros.vision.camera import Camera
 from forestnav_ros.vision.decode import decode_depth, decode_image
 from forestnav_ros.vision.depth import Depth
@@ -50,20 +49,14 @@ class SightNode(ForestnavNode):
         self._frames, self._mask = deque[_Frame](maxlen=4), deque[tuple[float, Array]](maxlen=1)
         self._unmasked, self._saved_lessons, self._trouble, self._looks = 0, 0, "", 0
         self._cost, self._overlay = self.publisher(topics.TERRAIN_COST), self.publisher(topics.TERRAIN_OVERLAY)
-        self._hear(topics.ODOMETRY, messages.read_odometry)
-        self._hear(topics.TERRAIN_FELT, messages.read_felt)
+        self.hear(topics.ODOMETRY, messages.read_odometry, sight.feed, stamped=True)
+        self.hear(topics.TERRAIN_FELT, messages.read_felt, sight.feed, stamped=True)
         if settings.depth:
-            self._hear(topics.DEPTH, self._read_depth)
+            self.subscribe(topics.DEPTH, self._on_depth)
         self._body = BodyInput(self)
         self._camera = CameraInput(self, self._on_frame, sight.is_due)
         self.subscribe(topics.GROUND_MASK, self._on_mask)
-        self.create_timer(SAVE_EVERY_S, self._save)
-
-    def _stamp(self, message: Any) -> float:
-        return messages.stamp_of(message) or self.now()
-
-    def _hear(self, topic: Topic, read: Callable[[Any], object]) -> None:
-        self.subscribe(topic, lambda message: self._sight.feed(read(message), self._stamp(message)))
+        self.every(SAVE_EVERY_S, self._save)
 
     def _decoded(self, decode: Callable[[Any], Array], message: Any, what: str) -> Array | None:
         try:
@@ -72,10 +65,10 @@ class SightNode(ForestnavNode):
             self._trouble = f"dropped {what}: {error}"
             return None
 
-    def _read_depth(self, message: Any) -> Depth | None:
-        due = self._sight.is_due(self._stamp(message))
-        metres = self._decoded(decode_depth, message, "a depth image") if due else None
-        return None if metres is None else Depth(metres)
+    def _on_depth(self, message: Any) -> None:
+        due = self._sight.is_due(stamp := self.time_of(message))
+        if due and (metres := self._decoded(decode_depth, message, "a depth image")) is not None:
+            self._sight.feed(Depth(metres), stamp)
 
     def _on_frame(self, picture: Picture, header: Any) -> None:
         self._frames.append(_Frame(picture, header, self._body.camera(picture, header)))
@@ -84,7 +77,7 @@ class SightNode(ForestnavNode):
 
     def _on_mask(self, message: Any) -> None:
         if (mask := self._decoded(decode_image, message, "a mask of free ground")) is not None:
-            self._mask.append((self._stamp(message), mask[..., 0] > 0))
+            self._mask.append((self.time_of(message), mask[..., 0] > 0))
             self._pair()
 
     def _pair(self) -> None:
@@ -143,4 +136,4 @@ NODE = SightNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

@@ -11,7 +11,7 @@ from forestnav_ros.errors import SettingsError
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.nodes.nav2_client import Nav2Client
-from forestnav_ros.nodes.process import run_node
+from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.nodes.route_follower import RouteFollower
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.route.settings import RouteSettings
@@ -34,7 +34,7 @@ class WaypointManagerNode(ForestnavNode):
                 self._serve(command.__name__, command)
         else:
             self._serve("pause", lambda: None)
-        self.create_timer(GOAL_PERIOD_S, self._guide)
+        self.every(GOAL_PERIOD_S, self._guide)
 
     def _serve(self, name: str, command: Callable[[], str | None]) -> None:
         def on_request(_: Any, response: Any) -> Any:
@@ -85,4 +85,4 @@ NODE = WaypointManagerNode
 
 
 def main() -> int:
-    return run_node(NODE)
+    return run_nodes(NODE)

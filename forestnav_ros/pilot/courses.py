@@ -3,7 +3,6 @@
 import numpy as np
 
 from forestnav_ros.pilot.arcs import free_on_headings, room_to_turn
-from forestnav_ros.pilot.detours import detour_costs
 from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.robot import Footprint
 from forestnav_ros.steering.actions import Action
@@ -16,11 +15,10 @@ EXPLAINS = 32
 
 
 def course_costs(
-    around: Surroundings, target: Array, headings: Array, needed: float, footprint: Footprint, margin: float
+    around: Surroundings, to_go: Array, headings: Array, needed: float, footprint: Footprint, margin: float
 ) -> Array:
-    """In metres; infinite for a heading that is not free for `needed` metres, or that there is no room to turn to."""
-    costs = detour_costs(around.solid, around.costly, around.resolution, target, headings, footprint, margin)
-    costs -= FOR_THE_CLASSIFIER * np.sign(headings) * (around.belief.of(Action.TL) - around.belief.of(Action.TR))
+    """From the `detour_costs`. Infinite for a heading that is not free for `needed` metres, or cannot be turned to."""
+    costs = to_go - FOR_THE_CLASSIFIER * np.sign(headings) * (around.belief.of(Action.TL) - around.belief.of(Action.TR))
     near = around.solid[np.hypot(*around.solid.T) < needed + footprint.length + footprint.width]
     costs[free_on_headings(headings, near, footprint, margin) < needed] = np.inf
     if not room_to_turn(np.pi, around.obstacles, footprint):

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from forestnav_ros.pilot.readings import Odometry
+from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.robot import Footprint
 from forestnav_ros.vision.pixels import Array
 
@@ -38,9 +39,8 @@ def is_in_the_way(obstacles: Array, target: Array, footprint: Footprint, margin:
     return bool((np.abs(aside[ahead]) < footprint.width / 2 + margin + COMFORT).any())
 
 
-def detour_costs(
-    obstacles: Array, costly: Array, cell: float, target: Array, headings: Array, footprint: Footprint, margin: float
-) -> Array:
+def detour_costs(around: Surroundings, target: Array, headings: Array, footprint: Footprint, margin: float) -> Array:
+    obstacles, costly, cell = around.solid, around.costly, around.resolution
     # The grid faces the target, so that its own axes favour neither side.
     facing, distance = Odometry(0, 0, math.atan2(target[1], target[0])), math.hypot(*target)
     prices = _prices(facing.to_base(obstacles) / cell, cell, footprint.width / 2 + margin)

@@ -9,7 +9,7 @@ from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.alarms import Alarms
 from forestnav_ros.pilot.arcs import room_to_turn
 from forestnav_ros.pilot.courses import course_costs, sees_an_obstacle
-from forestnav_ros.pilot.detours import is_in_the_way
+from forestnav_ros.pilot.detours import detour_costs, is_in_the_way
 from forestnav_ros.pilot.guidance import Aim, Guidance
 from forestnav_ros.pilot.moves import FACING, Moves, turn_toward
 from forestnav_ros.pilot.pace import by_confidence
@@ -19,6 +19,7 @@ from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.pilot.turns import Turns
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.actions import Action
+from forestnav_ros.vision.pixels import Array
 
 SIDES = {Action.TL: 1, Action.TR: -1}
 HEADINGS = np.radians([*range(-180, -30, 10), *range(-30, 30, 3), *range(30, 181, 10)])
@@ -32,6 +33,8 @@ PATIENCE, HEADWAY = 2.0, 0.5
 """After losing so many metres against this share of top speed, it crosses the bad ground that it was skirting."""
 ALARM_LAG = 3
 """In smoothing times: how long the classifier may go on about an obstacle that has left the view."""
+SEARCH_EVERY_S = 0.09
+"""Between searches for a way round, the rover moves less than a cell. Each frame still checks that its way is free."""
 ROUND_BLOCKED = "steering round blocked ground"
 
 
@@ -44,6 +47,7 @@ class Driving:
             Alarms(robot.footprint),
         )
         self._obstacle_age, self._lost = math.inf, 0.0
+        self._search_age, self._searched = math.inf, (0.0, np.zeros(len(HEADINGS)))
         self._detour = 0.0  # Metres still to drive after turning away from something, before facing the goal again.
 
     def decide(self, around: Surroundings, step: float) -> Decision:
@@ -74,7 +78,7 @@ class Driving:
         return self._follow(around, aim, speed) or self._avoid(around, aim, ROUND_BLOCKED, speed)
 
     def _reckon(self, around: Surroundings, aim: Aim, step: float) -> None:
-        driven = self._moves.driven
+        driven, self._search_age = self._moves.driven, self._search_age + step
         self._obstacle_age = 0 if sees_an_obstacle(around, self._footprint) else self._obstacle_age + step
         self._lost = clamp(self._lost + HEADWAY * self._top_speed * step - driven * math.cos(aim.bearing), 0, PATIENCE)
         self._detour = 2 * self._footprint.length if self._moves.spinning else self._detour - driven
@@ -93,9 +97,9 @@ class Driving:
 
     def _avoid(self, around: Surroundings, aim: Aim, reason: str, speed: float) -> Decision:
         """Takes the best way round what the ground grid holds."""
-        moves, minded = self._moves, replace(around, costly=around.costly * (1, 1, 1 - self._lost / PATIENCE))
+        moves, to_go = self._moves, self._search(around, aim)
         needed = moves.needed(around) * (1.2 if moves.spinning else 1)
-        costs = course_costs(minded, aim.far, HEADINGS, needed, self._footprint, self._settings.margin)
+        costs = course_costs(around, to_go, HEADINGS, needed, self._footprint, self._settings.margin)
         costs += TURNING_COST * HEADINGS**2 + CHANGE_OF_MIND_COST * (1 + 2 * moves.turning) * np.abs(
             HEADINGS - moves.course
         )
@@ -109,6 +113,17 @@ class Driving:
             decision = moves.drive(around, wanted, 0.0)
         action = Action.GB if abs(course) > math.pi / 2 else turn_toward(course)
         return decision or moves.turn(Decision(State.AVOID, action, "turning toward a way round"))
+
+    def _search(self, around: Surroundings, aim: Aim) -> Array:
+        """What the way costs on each heading. A fast camera's frames share a search, turned as the rover has."""
+        if around.pose and self._search_age < SEARCH_EVERY_S:
+            yaw, to_go = self._searched
+            return np.asarray(np.interp(HEADINGS + around.pose.yaw - yaw, HEADINGS[1:], to_go[1:], period=math.tau))
+        minded = replace(around, costly=around.costly * (1, 1, 1 - self._lost / PATIENCE))
+        to_go = detour_costs(minded, aim.far, HEADINGS, self._footprint, self._settings.margin)
+        if around.pose:
+            self._search_age, self._searched = 0.0, (around.pose.yaw, to_go)
+        return to_go
 
     def _heed_classifier(self, around: Surroundings) -> Decision:
         moves, action = self._moves, around.belief.action

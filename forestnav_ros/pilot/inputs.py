@@ -15,6 +15,7 @@ from forestnav_ros.vision.health import Blindness
 
 T = TypeVar("T")
 GOAL_TIMEOUT_S = 2.0
+"""For goals from elsewhere. On a route they come from the waypoint manager, which is watched like any other node."""
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Inputs:
         self.odometry: Slot[Odometry] = Slot("odometry", settings.timeout)
         self.imu: Slot[Imu] = Slot("the IMU", settings.timeout)
         self.joystick: Slot[Joystick] = Slot("the joystick", settings.timeout)
-        self.goal: Slot[Goal] = Slot("the goal", GOAL_TIMEOUT_S)
+        self.goal: Slot[Goal] = Slot("the goal", settings.timeout if settings.needs_goal else GOAL_TIMEOUT_S)
         self.speed_limit: Slot[SpeedLimit] = Slot("the speed limit", math.inf)
         self.command: Slot[Command] = Slot("Nav2's velocity", settings.timeout)
         self._sight: tuple[Slot[Any], ...] = (self.steering, self.road, self.ground)

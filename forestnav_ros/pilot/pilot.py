@@ -29,7 +29,7 @@ from forestnav_ros.pilot.surroundings import Surroundings
 from forestnav_ros.pilot.track import Track
 from forestnav_ros.pilot.turns import BoxedIn, Turns
 from forestnav_ros.pilot.velocity import from_joystick, within_limits
-from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
+from forestnav_ros.road.ground import BLOCKED, Patch
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.steering.classifier import Steering
@@ -123,7 +123,7 @@ class Pilot:
         return hold
 
     def _sees_ahead(self, patch: Patch) -> bool:
-        (x, y), footprint = patch.centres(patch.cells != UNKNOWN).T, self._robot.footprint
+        (x, y), footprint = patch.seen.T, self._robot.footprint
         return bool(((x > footprint.length / 2) & (np.abs(y) < footprint.width / 2 + patch.resolution)).any())
 
     def _stopped(self) -> Decision:
@@ -173,7 +173,7 @@ class Pilot:
         return self._escort.decide(None if command.is_stale(now) else command.value, around, step)
 
     def _surroundings(self, patch: Patch, road: RoadLines, now: float) -> Surroundings:
-        pose, seen = self.inputs.odometry.value, patch.centres(patch.cells != UNKNOWN)
+        pose, seen = self.inputs.odometry.value, patch.seen
         obstacles, hidden = self.grid.obstacles(pose) if pose else (patch.centres(patch.cells == BLOCKED), NOWHERE)
         nearest = float(seen[:, 0].min()) if len(seen) else 0.0
         return Surroundings(

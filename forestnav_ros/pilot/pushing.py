@@ -6,6 +6,7 @@ import numpy as np
 
 from forestnav_ros.pilot.arcs import free_on_headings
 from forestnav_ros.pilot.courses import course_costs, sees_an_obstacle
+from forestnav_ros.pilot.detours import detour_costs
 from forestnav_ros.pilot.guidance import STRAIGHT_ON
 from forestnav_ros.pilot.protocol import STEP, TURN, Protocol, turn_to
 from forestnav_ros.pilot.readings import Decision, State
@@ -62,7 +63,8 @@ class Pushing:
         turns = 0
         if not lasting[TURNS == 0] or (goal and abs(goal.bearing) > STRAYED):
             target = goal.place if goal else STRAIGHT_ON.far
-            costs = course_costs(around, target, TURNS * TURN, STEP + OVERSHOOT, self._footprint, margin)
+            to_go = detour_costs(around, target, TURNS * TURN, self._footprint, margin)
+            costs = course_costs(around, to_go, TURNS * TURN, STEP + OVERSHOOT, self._footprint, margin)
             undoing = TURNS * {Action.TL: 1, Action.TR: -1}.get(self._protocol.shown.action, 0) < 0
             costs += TURN_COST * np.abs(TURNS) + UNDO_COST * undoing + LATE_TURN_COST * ~lasting
             if np.isinf(costs).all():

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -41,15 +42,21 @@ class Odometry:
         """A pose in space, as seen from above."""
         return Odometry(float(place[0]), float(place[1]), math.atan2(rotation[1, 0], rotation[0, 0]))
 
+    @cached_property
     def _rotation(self) -> Array:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return np.array([[cos, -sin], [sin, cos]])
 
     def to_world(self, points: Array) -> Array:
-        return np.asarray(points @ self._rotation().T + (self.x, self.y))
+        return np.asarray(points @ self._rotation.T + (self.x, self.y))
 
     def to_base(self, points: Array) -> Array:
-        return np.asarray((points - (self.x, self.y)) @ self._rotation())
+        return np.asarray((points - (self.x, self.y)) @ self._rotation)
+
+    def offset_of(self, x: float, y: float) -> tuple[float, float]:
+        """`to_base` for one place: how far ahead, and how far to the left."""
+        cos, sin, dx, dy = math.cos(self.yaw), math.sin(self.yaw), x - self.x, y - self.y
+        return dx * cos + dy * sin, dy * cos - dx * sin
 
     def advanced(self, distance: float, angle: float) -> "Odometry":
         """After an arc."""

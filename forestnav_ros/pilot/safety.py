@@ -16,6 +16,7 @@ STUCK_BELOW = 0.25
 """The share of that which the odometry shows."""
 LAG_S = 0.6
 """The wheels have this long to follow a command, and the odometry to show it."""
+JUDGE_EVERY_S = 0.09
 
 
 class Safety:
@@ -28,7 +29,7 @@ class Safety:
         self._pressed = self._tilted = False
         self._hold_since: float | None = None
         self._pose: Odometry | None = None
-        self._steps: deque[tuple[float, ...]] = deque()
+        self._steps, self._unjudged = deque[tuple[float, ...]](), 0.0
 
     def arm(self) -> str | None:
         """Returns why not, if it is refused."""
@@ -68,9 +69,12 @@ class Safety:
     def watch_progress(self, pose: Odometry, speed: float, turn_rate: float, step: float) -> None:
         """Takes what was commanded for the last `step` seconds. The sums are signed, so jitter adds up to nothing."""
         last, self._pose = self._pose or pose, pose
-        ahead = (pose.x - last.x) * math.cos(pose.yaw) + (pose.y - last.y) * math.sin(pose.yaw)
+        ahead = -pose.offset_of(last.x, last.y)[0]
         self._steps.append((step, speed * step, turn_rate * step, ahead, math.remainder(pose.yaw - last.yaw, math.tau)))
-        seconds = sum(earlier[0] for earlier in self._steps)
+        self._unjudged += step
+        if self._unjudged < JUDGE_EVERY_S:
+            return
+        self._unjudged, seconds = 0.0, sum(earlier[0] for earlier in self._steps)
         if seconds < self._settings.stuck_after:
             return
         sums = np.cumsum([(0.0,) * 5, *self._steps], axis=0)

@@ -8,7 +8,7 @@ class PilotSettings(Settings):
     preview: bool = option(
         False, "Nothing is driven: velocity goes to preview/cmd_vel, and the pilot arms itself whenever it may."
     )
-    needs_goal: bool = option(False, "Hold until a goal is heard. The modes that follow a route set it.")
+    needs_goal: bool = option(False, "Hold unless goals keep coming. The modes that follow a route set it.")
     needs_depth: bool = option(False, "Hold until depth is heard. Once it has been, its silence is a hold anyway.")
     nav2: bool = option(False, "Take the velocity from nav2/cmd_vel, under the same stop rules, and do not steer.")
     grid_in_base: bool = option(False, "Publish ground/grid in the base frame, as when a filter owns odom.")

@@ -2,8 +2,6 @@
 
 from collections import deque
 
-import numpy as np
-
 from forestnav_ros.pilot.readings import Odometry
 
 CRUMB_SPACING = 0.02
@@ -26,7 +24,7 @@ class Track:
     def add(self, pose: Odometry, now: float) -> None:
         self._poses.append((now, pose))
         if self._crumbs:
-            along, aside = pose.to_base(np.array(self._crumbs[-1][1:]))
+            along, aside = pose.offset_of(*self._crumbs[-1][1:])
             if along > 0:
                 self._crumbs.pop()  # Backing up uses the trail up, so it cannot be extended in reverse.
             if along > -CRUMB_SPACING and abs(aside) < JUMP:
@@ -39,8 +37,7 @@ class Track:
 
     def may_reverse(self, now: float) -> bool:
         """Whether the next step straight back is over ground that the rover has just driven."""
-        recent = np.array([(x, y) for time, x, y in self._crumbs if 0 <= now - time < TRAIL_AGE_S]).reshape(-1, 2)
-        if not len(recent):
-            return False
-        along, aside = self._poses[-1][1].to_base(recent).T
-        return bool(((along < -STEP_BACK) & (along > -3 * STEP_BACK) & (np.abs(aside) < ON_TRAIL)).any())
+        places = (
+            self._poses[-1][1].offset_of(x, y) for time, x, y in reversed(self._crumbs) if 0 <= now - time < TRAIL_AGE_S
+        )
+        return any(-3 * STEP_BACK < along < -STEP_BACK and abs(aside) < ON_TRAIL for along, aside in places)

@@ -1,7 +1,7 @@
 """From a free-ground mask to the cells that one frame shows to be free or blocked."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -27,7 +27,13 @@ class Patch:
     resolution: float
 
     def centres(self, chosen: Array) -> Array:
-        return np.asarray((np.argwhere(chosen)[:, ::-1] + 0.5) * self.resolution + self.origin)
+        y, x = chosen.nonzero()
+        return np.asarray((np.array([x, y]).T + 0.5) * self.resolution + self.origin)
+
+    @cached_property
+    def seen(self) -> Array:
+        """The centres of the cells that are known."""
+        return self.centres(self.cells != UNKNOWN)
 
     def at(self, points: Array) -> Array:
         """Unknown outside."""
@@ -70,13 +76,20 @@ def _foot(free: Array) -> Array:
 @lru_cache(maxsize=2)
 def _view(camera: Camera, reach: float) -> tuple[Patch, Array, Array]:
     """An unknown patch around the camera, the numbers of the cells in view, and their pixels."""
+    blank, near, centres = _surround(*camera.position[:2].tolist(), reach)
+    in_front = (centres - camera.position[:2]) @ camera.rotation[:2, 2] > 0
+    pixels = camera.to_pixels(centres[in_front])
+    inside = ((pixels >= 0) & (pixels < 1)).all(axis=1)
+    return blank, near[in_front][inside], pixels[inside]
+
+
+@lru_cache(maxsize=2)
+def _surround(x: float, y: float, reach: float) -> tuple[Patch, Array, Array]:
+    """What stays as the camera sways: the patch, and the numbers and centres of the cells within reach."""
     resolution = max(FINEST, round(reach / CELLS_IN_REACH, 2))
     half = int(reach / resolution) + 2
-    x, y = ((camera.position[:2] / resolution).round() - half) * resolution
-    blank = Patch(np.full((2 * half, 2 * half), UNKNOWN, np.int8), (float(x), float(y)), resolution)
+    origin = (round(x / resolution) - half) * resolution, (round(y / resolution) - half) * resolution
+    blank = Patch(np.full((2 * half, 2 * half), UNKNOWN, np.int8), origin, resolution)
     centres = blank.centres(blank.cells == UNKNOWN)
-    offsets = centres - camera.position[:2]
-    ahead = np.flatnonzero((np.hypot(*offsets.T) < reach) & (offsets @ camera.rotation[:2, 2] > 0))
-    pixels = camera.to_pixels(centres[ahead])
-    inside = ((pixels >= 0) & (pixels < 1)).all(axis=1)
-    return blank, ahead[inside], pixels[inside]
+    near = np.flatnonzero(np.hypot(*(centres - (x, y)).T) < reach)
+    return blank, near, centres[near]

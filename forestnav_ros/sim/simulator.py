@@ -24,10 +24,16 @@ BASE_TIMEOUT_S = 0.4
 
 class Simulator:
     def __init__(
-        self, scenario: str, seed: int, robot: Robot, width: int = FRAME_WIDTH, look: Look | None = None
+        self,
+        scenario: str,
+        seed: int,
+        robot: Robot,
+        width: int = FRAME_WIDTH,
+        look: Look | None = None,
+        ticks_per_s: int = TICKS_PER_S,
     ) -> None:
         self.world, self.robot = make_world(scenario, seed), robot
-        self._width, self._look = width, look
+        self._width, self._look, self._rate = width, look, ticks_per_s
         self._look_rng, ground, encoders, inertial, receiver, self.rng = stream(scenario, seed, "simulator").spawn(6)
         self.physics, self.ticks = Physics(self.world, robot, ground), 0
         self._encoders, self._inertial = Encoders(robot, encoders), Inertial(robot, inertial)
@@ -36,7 +42,7 @@ class Simulator:
 
     @property
     def time(self) -> float:
-        return self.ticks / TICKS_PER_S
+        return self.ticks / self._rate
 
     @cached_property
     def camera(self) -> SimCamera:
@@ -50,11 +56,16 @@ class Simulator:
         self._wheel_speeds = (left, right) if math.isfinite(left + right) else (0.0, 0.0)
         self._commanded = self.time
 
+    @property
+    def is_driven(self) -> bool:
+        """Whether the motors are told to turn."""
+        return any(self._wheel_speeds) and self.time - self._commanded < BASE_TIMEOUT_S - 1e-6
+
     def tick(self) -> list[object]:
         """Moves time on, and returns the readings of every sensor but the camera."""
-        physics, heeded = self.physics, self.time - self._commanded < BASE_TIMEOUT_S - 1e-6
-        physics.step(self._wheel_speeds if heeded else (0.0, 0.0), round(1 / TICKS_PER_S / STEP_S))
-        fix = [] if self.ticks % TICKS_PER_S else [self._receiver.read(physics.position, self.time)]
+        physics = self.physics
+        physics.step(self._wheel_speeds if self.is_driven else (0.0, 0.0), round(1 / self._rate / STEP_S))
+        fix = [] if self.ticks % self._rate else [self._receiver.read(physics.position, self.time)]
         self.ticks += 1
         return [*self._encoders.read(physics.wheels), self._inertial.read(physics.rotation, physics.inertial), *fix]
 

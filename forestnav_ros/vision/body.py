@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,13 +10,15 @@ from forestnav_ros.bounds import clamp
 from forestnav_ros.robot import Orientation, Robot
 from forestnav_ros.vision.camera import Camera, Lens
 from forestnav_ros.vision.pixels import Array, Size
-from forestnav_ros.vision.rotations import FROM_OPTICAL, UP, about, from_degrees, righting
+from forestnav_ros.vision.rotations import FROM_OPTICAL, UNTURNED, UP, about, from_degrees, righting
 from forestnav_ros.vision.transforms import Transform, TransformTree
 
 GRAVITY, GRAVITY_SETTLES_S = 9.81, 1.0
 SLOPE_SETTLES_S = 2.0
 LONGEST_STEP_S = 0.1
 MIN_CAMERA_HEIGHT = 0.02
+WILDEST = 1e6
+"""A reading of this size is a fault, as is one that is not a number."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,10 @@ class Imu:
     turn_rates: Array
     acceleration: Array
 
-    @property
+    @cached_property
     def finite(self) -> bool:
-        parts = (self.turn_rates, self.acceleration, self.orientation)
-        return all(part is None or math.isfinite(part.sum()) for part in parts)
+        turned = [] if self.orientation is None else self.orientation.ravel().tolist()
+        return math.hypot(*self.turn_rates.tolist(), *self.acceleration.tolist(), *turned) < WILDEST
 
 
 def _rotation(mount: Orientation) -> Array:
@@ -47,7 +50,7 @@ class Body:
         self._slope, self._imu_time = UP, 0.0
         self._cameras: dict[tuple[str, Size], Camera] = {}
 
-    def feed(self, reading: Lens | Transform | Imu, now: float) -> None:
+    def feed(self, reading: object, now: float) -> None:
         match reading:
             case Lens() if reading != self._lens:
                 self._lens = reading
@@ -97,7 +100,7 @@ class Body:
     def imu_mount(self, frame: str) -> Array:
         """From the IMU's frame to the base frame."""
         pose = self._pose(frame)
-        return np.eye(3) if frame == self._robot.frames.base else self._imu_mount if pose is None else pose[:3, :3]
+        return UNTURNED if frame == self._robot.frames.base else self._imu_mount if pose is None else pose[:3, :3]
 
     def _pose(self, frame: str) -> Array | None:
         """In the base frame."""
@@ -110,15 +113,14 @@ class Body:
         """Tracks the attitude, and the slope as its slow average: only a jolt off the slope moves the picture."""
         mount = self.imu_mount(imu.frame)
         step, first = clamp(now - self._imu_time, 0, LONGEST_STEP_S), self._attitude is None
-        gravity = mount @ imu.acceleration
         if imu.orientation is not None:
             attitude = imu.orientation @ mount.T
         elif self._attitude is not None:
-            turned = self._attitude @ about(mount @ imu.turn_rates * step)
+            turned, gravity = self._attitude @ about(mount @ imu.turn_rates * step), mount @ imu.acceleration
             weight = min(math.hypot(*gravity) / GRAVITY, 10) if self._bounces else 1
             attitude = righting(turned @ gravity, weight * step / GRAVITY_SETTLES_S) @ turned
-        elif gravity.any():
-            attitude = righting(gravity)
+        elif imu.acceleration.any():
+            attitude = righting(mount @ imu.acceleration)
         else:
             return
         self._slope = self._slope + (attitude[:, 2] - self._slope) * (1 if first else step / SLOPE_SETTLES_S)

@@ -28,7 +28,7 @@ class CameraHealth:
         self._changed = 0.0
 
     def check(self, picture: Picture, stamp: float) -> Blindness | None:
-        checksum = zlib.crc32(picture[::8].tobytes())
+        checksum = zlib.crc32(picture[::2].tobytes())
         if checksum not in self._checksums or stamp < self._changed:
             self._checksums.append(checksum)
             self._changed = stamp

@@ -7,13 +7,20 @@ import numpy as np
 
 from forestnav_ros.vision.pixels import Array
 
+UNTURNED = np.eye(3)
 UP = np.array([0.0, 0.0, 1.0])
 FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 
 def about(vector: Array) -> Array:
     """About `vector`, by its length."""
-    return cv2.Rodrigues(np.asarray(vector, float))[0]
+    return _about(*np.asarray(vector, float).tolist())
+
+
+def _about(x: float, y: float, z: float) -> Array:
+    angle = math.hypot(x, y, z)
+    scale = math.sin(angle / 2) / angle if 0 < angle < math.inf else 0.0
+    return from_quaternion(x * scale, y * scale, z * scale, math.cos(angle / 2) if angle < math.inf else math.nan)
 
 
 def from_degrees(roll: float, pitch: float, yaw: float) -> Array:
@@ -22,8 +29,16 @@ def from_degrees(roll: float, pitch: float, yaw: float) -> Array:
 
 
 def from_quaternion(x: float, y: float, z: float, w: float) -> Array:
-    sine = math.hypot(x, y, z)
-    return about(np.multiply((x, y, z), 2 * math.atan2(sine, w) / sine if sine else 0))
+    """Of any length. These few figures take NumPy far longer than plain floats, for each reading of the IMU."""
+    length = math.hypot(x, y, z, w) or 1.0
+    x, y, z, w = x / length, y / length, z / length, w / length
+    return np.array(
+        [
+            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+        ]
+    )
 
 
 def to_quaternion(rotation: Array) -> tuple[float, float, float, float]:
@@ -37,5 +52,5 @@ def righting(direction: Array, share: float = 1.0) -> Array:
     """The shortest rotation that points `direction` up, or a share of it."""
     x, y, z = direction.tolist()
     sine = math.hypot(x, y)
-    axis = np.array([y / sine, -x / sine, 0.0] if sine else [1.0, 0.0, 0.0])
-    return about(axis * (share * math.atan2(sine, z)))
+    angle = share * math.atan2(sine, z)
+    return _about(y / sine * angle, -x / sine * angle, 0.0) if sine else _about(angle, 0.0, 0.0)

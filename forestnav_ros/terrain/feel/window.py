@@ -13,7 +13,7 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.terrain.feel import features
 from forestnav_ros.terrain.feel.joints import WheelJoints
 from forestnav_ros.terrain.feel.sensors import Sensors
-from forestnav_ros.vision.body import Body, Imu
+from forestnav_ros.vision.body import WILDEST, Body, Imu
 from forestnav_ros.vision.pixels import Array
 from forestnav_ros.vision.transforms import Transform
 
@@ -24,8 +24,6 @@ ROLLING = 0.15
 """In rad/s, of a wheel."""
 STILL_ACCELERATION, STILL_TURN_RATE = 0.12, 0.015
 """With no wheel motion to go by, an IMU that shakes less than this is standing."""
-WILDEST = 1e6
-"""A reading of this size is a fault, as is one that is not a number."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +115,7 @@ class Windows:
         if not before or time < before[0]:
             return
         seconds, last = time - before[0], before[1]
-        speed = ((pose.x - last.x) * math.cos(pose.yaw) + (pose.y - last.y) * math.sin(pose.yaw)) / seconds
+        speed = -pose.offset_of(last.x, last.y)[0] / seconds
         turn_rate = math.remainder(pose.yaw - last.yaw, math.tau) / seconds
         if abs(speed) <= 2 * FASTEST and abs(turn_rate) <= FASTEST_TURN:  # Otherwise it was reset.
             sideways, radius = turn_rate * self._wheels.track / 2, self._wheels.diameter / 2
