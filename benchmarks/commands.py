@@ -35,8 +35,6 @@ HEAVY = {"numpy", "cv2", "scipy", "pydantic", "ai_edge_litert", "rosbags", "rclp
 SHOWN = "document.getElementById('picture').decode().then(() => performance.now() / 1000)"
 
 COMMANDS = {
-    "`replay`, 30 s of video": "replay short.mp4 --out short",
-    "`replay`, 300 s of video": "replay long.mp4 --out long",
     "`replay`, 5 s of 1080p video": "replay 1080p.mp4 --out OUT",
     "`replay --route`, 12 s bag": "replay bag12 --route 20.gpx --out OUT",
     "`replay --route`, 120 s bag": "replay bag120 --route 20.gpx --out OUT",
@@ -149,10 +147,11 @@ def main() -> bool:
     make_inputs()
     compileall.compile_dir(Path(forestnav_ros.__file__).parent, quiet=1)  # As an installed package is.
     print("| command | CPU, s | wall, s | memory, MB |\n| --- | --- | --- | --- |")
-    short, long, *_ = (
+    shorts = sorted((run("replay", "short.mp4", "--out", "short") for _ in range(3)), key=lambda cost: cost.wall_s)
+    short = timed(f"`replay`, {SHORT_S} s of video, the median of three", shorts[1])
+    long = timed(f"`replay`, {LONG_S} s of video", run("replay", "long.mp4", "--out", "long"))
+    for number, (what, line) in enumerate(COMMANDS.items()):
         timed(what, run(*line.replace("OUT", f"out{number}").split()))
-        for number, (what, line) in enumerate(COMMANDS.items())
-    )
     timed("`--help`, of the slowest command", max(run(*words) for words in every_help()))
     print(f"\n{in_python()}\n")
 

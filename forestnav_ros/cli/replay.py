@@ -1,3 +1,5 @@
+import atexit
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -52,6 +54,7 @@ def replay(
     from forestnav_ros.robot import load_robot
     from forestnav_ros.route.files import read_route
 
+    atexit.register(gc.freeze)  # Collecting the libraries' objects on the way out takes over a tenth of a second.
     parameters = o.parameters(params, changes, steering_model, road_model, yolo_model, terrain_model)
     route = route or (Path(named).expanduser() if (named := parameters.waypoint_manager.route) else None)
     choices = Choices(image_topic, odometry_topic, imu_topic, fps, gps_topic, depth_topic=depth_topic)
