@@ -50,7 +50,7 @@ ROS_GENERATOR_WHEELS = [  # For tools/build_interfaces.py.
 SETUPTOOLS = "setuptools>=70.1,<80"  # The first to build wheels by itself, and colcon's upper limit.
 SIM = ["mujoco>=3.3", "pyopengl>=3.1"]
 CLUSTER = ["distributed>=2025.1"]
-TEST = [*CLUSTER, "hypothesis", "pytest", "pytest-timeout"]
+TEST = [*CLUSTER, "hypothesis", "psutil", "pytest", "pytest-timeout"]
 
 EXTRAS = {
     "ros": [*(f"ros-jazzy-{n}" for n in ROS_WHEELS + ROS_GENERATOR_WHEELS), "catkin-pkg", "cmake", "ninja", SETUPTOOLS],

@@ -56,7 +56,7 @@ def main(count: int, first_seed: int, words: str) -> bool:
     print("| --- | --- | --- | --- | --- | --- |")
     for name, found in [*sorted(verdicts.items()), ("all", list(itertools.chain(*verdicts.values())))]:
         blind, oldest, back = (max(getattr(v, key) for v in found) for key in ("blind_s", "oldest_frame_s", "back_s"))
-        failed = sum(bool(verdict.failures) for verdict in found)
+        failed = sum(not verdict.is_good for verdict in found)
         print(f"| {name} | {len(found)} | {failed} | {blind:.2f} | {oldest:.2f} | {back:.1f} |")
     return not failed
 

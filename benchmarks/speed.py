@@ -1,20 +1,28 @@
-"""Times our two networks beside the papers', on one thread and in one run. Exits non-zero on a miss."""
+"""Times our two networks beside the papers', on one thread and in one run. Exits non-zero on a miss.
+
+Usage: python benchmarks/speed.py [--papers]
+
+With --papers, it prints only the milliseconds of CPU that each of theirs takes for a 640x480 frame, as JSON.
+"""
 
 import os
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import itertools
+import json
 import platform
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+from verdicts import Verdicts
 
 from forestnav_ros.replay.inputs import open_recording
 from forestnav_ros.replay.recording import Choices, Frame
@@ -34,60 +42,50 @@ STEERING_RATIO, ROAD_RATIO, STEERING_MB = 10, 40, 4
 
 
 def pictures(size: Size) -> list[Picture]:
-    """From the recording named on the command line, or from the sample bag."""
-    recording = open_recording(Path(sys.argv[1]) if sys.argv[1:] else resource("bags/sample"), Choices())
+    recording = open_recording(resource("bags/sample"), Choices())
     frames = (reading for _, reading in recording.events() if isinstance(reading, Frame))
     return [resize(frame.picture, size) for frame in itertools.islice(frames, 200)]
 
 
 def race(size: Size, *runners: Callable[[Picture], object]) -> list[float]:
-    """Median milliseconds. The runners take turns, so that a change in the machine's load falls on both."""
+    """Median milliseconds of CPU. The runners take turns, so that a change in the machine's load falls on both."""
     inputs, laps = itertools.cycle(pictures(size)), [list[float]() for _ in runners]
     for _ in range(ROUNDS):
         for run, times in zip(runners, laps, strict=True):
             run(next(inputs))
             torch.set_num_threads(1)  # Ultralytics sets its own number when it first runs.
-            end = time.perf_counter() + SECONDS_EACH
-            while (start := time.perf_counter()) < end:
+            end = time.process_time() + SECONDS_EACH
+            while (start := time.process_time()) < end:
                 run(next(inputs))
-                times.append(1000 * (time.perf_counter() - start))
+                times.append(1000 * (time.process_time() - start))
     return [float(np.median(times)) for times in laps]
-
-
-def verdict(what: str, ours: float, theirs: float, target: float) -> bool:
-    met = theirs / ours >= target
-    print(f"{what}: {ours:.3f} ms against {theirs:.2f} ms, {theirs / ours:.1f}x", end=" ")
-    print(f"(target {target}x)" if met else f"(target {target}x: MISSED)")
-    return met
 
 
 def main(scratch: Path) -> bool:
     """The papers' networks have random weights. That leaves YOLOv8 no masks to make, which only helps it."""
     cv2.setNumThreads(1)
-    print(f"{platform.machine()}, Python {platform.python_version()}, one thread")
     (paper_file := scratch / "paper.tflite").write_bytes(
         export_float(PaperNet("mobilenet-v1", (128, 96), False), "steering", (128, 96))
     )
     ours, paper = SteeringSettings().load(), SteeringClassifier(paper_file)
-    sizes = [classifier.network.path.stat().st_size / 1e6 for classifier in (ours, paper)]
-    print(f"steering file: {sizes[0]:.2f} MB against {sizes[1]:.1f} MB (target {STEERING_MB} MB)")
-    steering = race((128, 96), lambda picture: ours(picture).action, lambda picture: paper(picture).action)
-
     extract, camera = RoadSettings().load(), Body(Robot()).camera("", (640, 480))
     with ultralytics(scratch / "ultralytics") as yolo:
-        peer = yolo("yolov8n-seg.yaml")
-        road = race(
-            (640, 480),
-            lambda picture: extract(picture, camera).measures(),
-            lambda picture: peer.predict(picture, device="cpu", verbose=False),
-        )
-    return all(
-        [
-            sizes[0] <= STEERING_MB,
-            verdict("steering, 128x96 picture to action", *steering, STEERING_RATIO),
-            verdict("road, 640x480 frame to centre", *road, ROAD_RATIO),
-        ]
-    )
+        segment = partial(yolo("yolov8n-seg.yaml").predict, device="cpu", verbose=False)
+        if "--papers" in sys.argv:
+            print(json.dumps(race((640, 480), paper, segment)))
+            return True
+        road = race((640, 480), lambda picture: extract(picture, camera).measures(), segment)
+    steering = race((128, 96), lambda picture: ours(picture).action, lambda picture: paper(picture).action)
+
+    print(f"{platform.machine()}, Python {platform.python_version()}, one thread")
+    check, sizes = Verdicts(), [classifier.network.path.stat().st_size / 1e6 for classifier in (ours, paper)]
+    check(f"steering file: {sizes[0]:.2f} MB against {sizes[1]:.1f} MB", sizes[0] <= STEERING_MB)
+    for what, (we, they), target in (
+        ("steering, 128x96 picture to action", steering, STEERING_RATIO),
+        ("road, 640x480 frame to centre", road, ROAD_RATIO),
+    ):
+        check(f"{what}: {we:.3f} ms against {they:.2f} ms, {they / we:.1f}x (target {target}x)", they / we >= target)
+    return check.all_met
 
 
 if __name__ == "__main__":

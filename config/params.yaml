@@ -184,7 +184,7 @@
     # Publish ground/grid in the base frame, as when a filter owns odom.
     grid_in_base: false
     # A frame, odometry, IMU or joystick reading older than this is a hold. (0.1 to 0.4 s)
-    timeout: 0.35
+    timeout: 0.3
     # A hold that lasts this long is a fault. (0.5 to 120 s)
     hold_limit: 10.0
     # Driving this long with next to no motion in the odometry is a fault. (1 to 60 s)

@@ -1,9 +1,9 @@
 """A mode's plan as a ROS launch description."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, List  # noqa: UP035
 
-import yaml
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
@@ -11,7 +11,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from forestnav_ros import modes
 from forestnav_ros.files import temporary_file
-from forestnav_ros.modes.plans import RESTART_AFTER_S
+from forestnav_ros.modes.plans import RESTART_AFTER_S, SHARED_PROCESS
 from forestnav_ros.stock.program import OnExit, Program
 
 PACKAGE = "forestnav_ros"
@@ -31,17 +31,16 @@ def _nodes(context: Any, mode: str) -> list[Node]:
 
 
 def actions(plan: modes.Plan) -> list[Node]:
+    return [_node(plan, program) for program in [*(_ours(plan, nodes) for nodes in plan.processes()), *plan.programs]]
+
+
+def _ours(plan: modes.Plan, nodes: tuple[str, ...]) -> Program:
     on_exit = OnExit.END_ALL if plan.ends_with_any_node else OnExit.RESTART
-    if plan.one_process:
-        file = temporary_file(yaml.safe_dump(_sections(plan)), ".yaml")
-        ours = [Program(PACKAGE, "together", parameter_file=file, arguments=plan.nodes, on_exit=on_exit)]
-    else:
-        ours = [Program(PACKAGE, node, plan.parameters_of(node), on_exit=on_exit, name=node) for node in plan.nodes]
-    return [_node(plan, program) for program in ours + plan.programs]
-
-
-def _sections(plan: modes.Plan) -> dict[str, object]:
-    return {f"/**/{node}": {"ros__parameters": plan.parameters_of(node)} for node in plan.nodes}
+    if len(nodes) == 1:
+        return Program(PACKAGE, nodes[0], plan.parameters_of(nodes[0]), on_exit=on_exit, name=nodes[0])
+    sections = {f"/**/{node}": {"ros__parameters": plan.parameters_of(node)} for node in nodes}
+    file = temporary_file(json.dumps(sections, ensure_ascii=False), ".yaml")  # Quoted, a site named 1e3 stays text.
+    return Program(PACKAGE, SHARED_PROCESS, parameter_file=file, arguments=nodes, on_exit=on_exit)
 
 
 def _node(plan: modes.Plan, program: Program) -> Node:

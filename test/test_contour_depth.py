@@ -229,4 +229,5 @@ def test_a_stereo_pair_is_rectified_and_gives_the_depth_cameras_view(height, ref
 
 def test_a_covered_depth_camera_sees_no_ground():
     assert look(FLAT).patch.cells.size
-    assert not look(replace(FLAT, metres=np.full_like(FLAT.metres, 0.1))).patch.cells.size
+    for reading in (0.1, np.nan):
+        assert not look(replace(FLAT, metres=np.full_like(FLAT.metres, reading))).patch.cells.size

@@ -7,7 +7,8 @@ from forestnav_ros.nav2.mission import Mission
 from forestnav_ros.pilot.readings import Odometry
 from forestnav_ros.robot import Robot
 from forestnav_ros.route.geo import LocalFrame
-from forestnav_ros.route.manager import Stage, WaypointManager
+from forestnav_ros.route.manager import WaypointManager
+from forestnav_ros.route.progress import Stage
 from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
 from forestnav_ros.route.route import Point, Route
 from forestnav_ros.route.settings import RouteSettings

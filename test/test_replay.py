@@ -107,7 +107,7 @@ def test_a_gap_clears_the_speed_as_it_would_live(replay, frames, tmp_path):
     records = camera(frames, 25)
     table, summary = replay(write_bag(tmp_path / "bag", records[:12] + records[20:]))
     assert float(table[12]["speed"]) < 0.05 < 0.3 < float(table[11]["speed"])
-    assert "Gaps of over 0.35 s" in summary["notes"][0]
+    assert "Gaps of over 0.3 s" in summary["notes"][0]
 
 
 def test_a_fault_is_shown_and_scoring_goes_on(replay, frames, tmp_path):

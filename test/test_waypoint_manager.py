@@ -11,7 +11,8 @@ from gps_rover import FRAME, Rover, degrees, imu, manage, route, stand_at
 from forestnav_ros.errors import RouteError
 from forestnav_ros.pilot.readings import Goal, Odometry
 from forestnav_ros.robot import Orientation, Robot
-from forestnav_ros.route.manager import HOME, Stage, WaypointManager
+from forestnav_ros.route.manager import HOME, WaypointManager
+from forestnav_ros.route.progress import Stage
 from forestnav_ros.route.readings import NO_FIX, Fix, FusedFix, FusedHeading
 from forestnav_ros.route.route import Point, Route
 from forestnav_ros.route.settings import RouteSettings

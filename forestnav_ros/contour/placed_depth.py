@@ -13,6 +13,8 @@ READING_RANGE, HOLE_RANGE = 14.0, 7.0
 """In camera heights. Further off, the camera sees the ground at too flat an angle for a gap to mean a drop."""
 BLIND_EDGE = 1 / 8
 """The share of the picture, at each side, where a stereo camera has holes whatever is there."""
+EMPTY = 0.995
+"""The share of pixels with no reading, from a camera that gives none for what is too near, or has failed."""
 COVERED_WITHIN = 0.15
 """In metres: when most readings are this near, something lies on the camera."""
 FAR_PAST = 1.3
@@ -48,7 +50,7 @@ class PlacedDepth:
         across = np.ones((1, round(min(THIN * camera.lens.focal[0], 1) * width) | 1), np.uint8)
         self._holes, self._metres = np.isinf(kept), cv2.morphologyEx(kept, cv2.MORPH_CLOSE, across)
         self._rays = _rays(camera.lens, size, whole)
-        self.is_covered = bool((kept < COVERED_WITHIN).mean() > 0.5)
+        self.is_covered = bool((kept < COVERED_WITHIN).mean() > 0.5 or self._holes.mean() > EMPTY)
 
     def points(self) -> Array:
         """Rows of x, y and z."""

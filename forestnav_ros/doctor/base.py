@@ -8,7 +8,7 @@ from forestnav_ros.doctor.survey import VELOCITY_TYPES, Survey
 
 TIMEOUT_PARAMETERS = ("cmd_vel_timeout", "reference_timeout")
 """In seconds, as the controllers of ros2_control name it."""
-LONGEST_S = 0.5
+LONGEST_S, BRAKING_S = 0.5, 0.2
 BY_HAND = (
     "Lift the wheels off the ground, drive with the joystick, and `kill -9` the pilot's process: "
     f"the wheels must stop within {LONGEST_S:g} s."
@@ -34,9 +34,9 @@ def _timeout(node: str, parameter: tuple[str, float] | None) -> Finding:
         return Finding("motor timeout", Level.WARNING, f"cannot be confirmed: {node} shows no such parameter", BY_HAND)
     name, seconds = parameter
     found = f"{name} of {node} is {seconds:g} s"
-    if 0 < seconds <= LONGEST_S:
+    if 0 < seconds <= LONGEST_S - BRAKING_S:
         return Finding("motor timeout", Level.OK, found)
-    fix = (
-        f"A dead pilot would leave the rover driving: set it above 0 and to {LONGEST_S:g} at most, and start it again."
-    )
-    return Finding("motor timeout", Level.FAULT, found, fix)
+    fix = f"Set it above 0 and to {LONGEST_S - BRAKING_S:g} at most, and start it again."
+    if 0 < seconds <= LONGEST_S:
+        return Finding("motor timeout", Level.WARNING, f"{found}, which leaves little time to brake", fix)
+    return Finding("motor timeout", Level.FAULT, found, f"A dead pilot would leave the rover driving. {fix}")

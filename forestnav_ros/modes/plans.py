@@ -17,6 +17,8 @@ from forestnav_ros.route.manager import WaypointManager
 from forestnav_ros.stock.program import Program
 
 PERCEPTION = ("camera", "steering_classifier", "road_centre", "terrain_feel", "terrain_sight", "contour")
+SHARED_PROCESS = "together"
+"""The name of a process of several nodes, and of its executable."""
 RESTART_AFTER_S = 2.0
 
 
@@ -48,7 +50,10 @@ class Plan:
         return f"{self.namespace.rstrip('/')}/{name.lstrip('/')}"
 
     def processes(self) -> list[tuple[str, ...]]:
-        return [self.nodes] if self.one_process else [(node,) for node in self.nodes]
+        """On a rover the rings always have their own, so that they can show that the others have frozen or died."""
+        apart = self.nodes if not self.one_process else () if self.ends_with_any_node else ("indicator",)
+        shared = tuple(node for node in self.nodes if node not in apart)
+        return [*([shared] if shared else []), *((node,) for node in self.nodes if node in apart)]
 
     def parameters_of(self, node: str) -> dict[str, object]:
         return {"robot": self.robot, **self.clock, **getattr(self.parameters, node).model_dump()}

@@ -14,7 +14,7 @@ from forestnav_ros.pilot.inputs import finite, is_placed
 from forestnav_ros.pilot.pace import by_confidence, by_ground
 from forestnav_ros.pilot.readings import Hazards, Odometry, TerrainCost
 from forestnav_ros.pilot.track import Track
-from forestnav_ros.road.ground import BLOCKED, UNKNOWN, Patch
+from forestnav_ros.road.ground import BLOCKED, Patch
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.classifier import Steering
 from forestnav_ros.vision.health import Blindness
@@ -114,10 +114,9 @@ class NavInputs:
 
     def _scan(self, patch: Patch, pose: Odometry | None) -> Scan | None:
         """The grid says what is blocked: it knows a tuft of grass from a trunk, and holds what depth has refused."""
-        seen = patch.centres(patch.cells != UNKNOWN)
         if pose:
             self.costs.add_ground(patch, pose)
-            held = self.costs.grid.as_patch().at(pose.to_world(seen))
+            held = self.costs.grid.blocked().at(pose.to_world(patch.seen))
         else:
-            held = np.maximum(patch.at(seen), (self._hazards or patch).at(seen))
-        return scan_of(patch, seen[held == BLOCKED])
+            held = np.maximum(patch.at(patch.seen), (self._hazards or patch).at(patch.seen))
+        return scan_of(patch, patch.seen[held == BLOCKED])

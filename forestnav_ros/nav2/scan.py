@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forestnav_ros.road.ground import FREE, UNKNOWN, Patch
+from forestnav_ros.road.ground import FREE, Patch
 from forestnav_ros.vision.pixels import Array
 
 BETWEEN_RAYS = math.radians(1)
@@ -27,8 +27,7 @@ class Scan:
 
 def scan_of(patch: Patch, obstacles: Array) -> Scan | None:
     """`obstacles` are the cells in view that are held to be blocked, as points. None if no ground is in view."""
-    seen = patch.centres(patch.cells != UNKNOWN)
-    if not len(seen):
+    if not len(seen := patch.seen):
         return None
     distances, rays = np.hypot(*seen.T), _rays(seen)
     first, last, slack = int(rays.min()), int(rays.max()), ENDS * patch.resolution

@@ -17,7 +17,8 @@ from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.nodes.base import ForestnavNode
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.route.files import read_route
-from forestnav_ros.route.manager import Stage, WaypointManager
+from forestnav_ros.route.manager import WaypointManager
+from forestnav_ros.route.progress import Stage
 from forestnav_ros.route.readings import Fix, FusedFix, FusedHeading
 from forestnav_ros.route.settings import RouteSettings
 from forestnav_ros.route.state_file import StateFile

@@ -14,7 +14,7 @@ from rclpy.parameter import Parameter
 
 from forestnav_ros.errors import ForestnavError
 from forestnav_ros.modes import Plan
-from forestnav_ros.modes.plans import RESTART_AFTER_S
+from forestnav_ros.modes.plans import RESTART_AFTER_S, SHARED_PROCESS
 from forestnav_ros.nodes.process import LOOK_UP_S, node_class, note_ending_signals, spin
 
 ENDS_WITHIN_S = 20.0
@@ -25,7 +25,7 @@ class Child:
     """A process of some nodes. Being a fork, it starts at once, and shares the libraries' memory."""
 
     def __init__(self, plan: Plan, nodes: tuple[str, ...]) -> None:
-        self.name = nodes[0] if len(nodes) == 1 else "forestnav"
+        self.name = nodes[0] if len(nodes) == 1 else SHARED_PROCESS
         self._kinds = {node_class(node): _options(plan, node) for node in nodes}
         remappings = [word for old, new in plan.remappings.items() for word in ("--remap", f"{old}:={new}")]
         self._args, self.starts, self.due = ["forestnav", "--ros-args", *remappings], 0, 0.0

@@ -77,6 +77,10 @@ class GroundGrid:
         free = np.where(self._seen | cost, np.minimum(cost, BLOCKED - 1), UNKNOWN)
         return self.window.patch(np.where(self._blocked(), BLOCKED, free))
 
+    def blocked(self) -> Patch:
+        """In the odometry's frame."""
+        return self.window.patch(self._blocked() * np.int8(BLOCKED))
+
     def obstacles(self, pose: Odometry) -> tuple[Array, Array]:
         """In the base frame: the blocked cells, and the rim of the unseen ground that may hide more of them."""
         blocked, hidden = (mask.view(np.uint8) for mask in self.blocked_and_hidden())

@@ -1,7 +1,6 @@
 """The pilot. Its order is: stop, manual override, avoid, follow the road, head for the goal."""
 
 import math
-from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +9,8 @@ from forestnav_ros.bounds import clamp
 from forestnav_ros.pilot.belief import Belief
 from forestnav_ros.pilot.driving import Driving
 from forestnav_ros.pilot.escort import Escort
-from forestnav_ros.pilot.grid import GroundGrid
-from forestnav_ros.pilot.inputs import Inputs, is_placed
+from forestnav_ros.pilot.inputs import Inputs
+from forestnav_ros.pilot.memory import Memory
 from forestnav_ros.pilot.pushing import Pushing
 from forestnav_ros.pilot.readings import (
     Decision,
@@ -19,17 +18,15 @@ from forestnav_ros.pilot.readings import (
     Hazards,
     Joystick,
     Odometry,
-    RoadLines,
     State,
     TerrainCost,
 )
 from forestnav_ros.pilot.safety import EMERGENCY_STOP, Safety
 from forestnav_ros.pilot.settings import PilotSettings
 from forestnav_ros.pilot.surroundings import Surroundings
-from forestnav_ros.pilot.track import Track
 from forestnav_ros.pilot.turns import BoxedIn, Turns
 from forestnav_ros.pilot.velocity import from_joystick, within_limits
-from forestnav_ros.road.ground import BLOCKED, Patch
+from forestnav_ros.road.ground import Patch
 from forestnav_ros.robot import Robot
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.steering.classifier import Steering
@@ -37,7 +34,6 @@ from forestnav_ros.vision.body import Body, Imu
 from forestnav_ros.vision.transforms import Transform
 
 FIRST_STEP_S = 0.05
-NOWHERE = np.zeros((0, 2))
 TOLD_TO_STAND = "the route is done, paused or stopped: see the waypoint manager"
 
 
@@ -46,16 +42,13 @@ class Pilot:
 
     def __init__(self, robot: Robot, settings: PilotSettings) -> None:
         self._robot, self._settings = robot, settings
-        self.inputs, self.grid = Inputs(settings), GroundGrid()
-        self._safety, self._body, self._track = Safety(robot, settings), Body(robot), Track()
-        self._turns = Turns()
+        self.inputs = Inputs(settings)
+        self._memory = Memory(self.inputs, robot.footprint)
+        self.grid = self._memory.grid
+        self._safety, self._body, self._turns = Safety(robot, settings), Body(robot), Turns()
         self._pushing, self._driving = Pushing(robot, settings), Driving(robot, settings, self._turns)
         self._belief, self._escort = Belief(settings.smoothing), Escort(robot, settings, self._turns)
         self._deadman, self._buttons = False, Joystick((), (1,) * 64)
-        self._costs = deque[tuple[float, Patch, Odometry]](maxlen=2)
-        self._hazards = deque[tuple[float, Patch, Odometry | None]](maxlen=64)
-        self._refused = NOWHERE
-        """Without odometry there is no grid, and these are the newest hazards."""
         self._frame_stamp: float | None = None
         self._last, self._last_time = Decision(State.DISARMED, Action.STOP, ""), -math.inf
 
@@ -67,18 +60,17 @@ class Pilot:
         elif isinstance(reading, Transform):
             self._body.feed(reading, time)
         elif isinstance(reading, TerrainCost):
-            if self.inputs.odometry.value and is_placed(reading.patch):
-                self._costs.append((time, reading.patch, self._track.pose_at(time)))
+            self._memory.add_cost(reading.patch, time)
         elif self.inputs.put(reading, time, now):
             match reading:
                 case Steering():
                     self._belief.add(reading, time)
                 case Patch():
-                    self._remember(reading, time)
+                    self._memory.add_ground(reading, time)
                 case Hazards(patch):
-                    self._queue_hazards(patch, time)
+                    self._memory.add_hazards(patch, time)
                 case Odometry():
-                    self._move(reading, time)
+                    self._memory.move(reading, time)
                 case Imu():
                     self._body.feed(reading, time)
                     self._safety.watch_tilt(self._body.tilt)
@@ -97,7 +89,7 @@ class Pilot:
         self._safety.disarm()
 
     def decide(self, now: float) -> Decision:
-        self._take_earlier()
+        self._memory.catch_up()
         manual = self._deadman and self._robot.platform == "driven"
         hold = self.inputs.joystick.problem(now) if manual else self._hold(now)
         self._safety.watch_hold(hold, now)
@@ -138,8 +130,8 @@ class Pilot:
 
     def _steer(self, now: float) -> Decision:
         """Runs on the frames' own stamps, so that a decision does not depend on when its inputs arrived."""
-        stamp, last_stamp, patch = self.inputs.frame_stamp, self._frame_stamp, self.inputs.ground.value
-        assert stamp is not None and patch and self.inputs.road.value
+        stamp, last_stamp = self.inputs.frame_stamp, self._frame_stamp
+        assert stamp is not None
         if stamp == last_stamp and not (self._last.state is State.NAV2 and self.inputs.command.is_stale(now)):
             return self._last
         self._frame_stamp = stamp
@@ -148,7 +140,7 @@ class Pilot:
         step = FIRST_STEP_S if last_stamp is None else clamp(stamp - last_stamp, 0, self._settings.timeout)
         if (goal := self.inputs.goal.value) and goal.distance <= self._settings.arrival:
             return Decision(State.HEAD_FOR_GOAL, Action.STOP, "at the goal" if goal.distance else TOLD_TO_STAND)
-        around = self._surroundings(patch, self.inputs.road.value, now)
+        around = self._memory.surroundings(self._belief, now)
         if self._robot.platform == "pushed":
             decision = self._pushing.decide(around, stamp)
             if decision.action is Action.LIFT:
@@ -172,24 +164,6 @@ class Pilot:
         command = self.inputs.command
         return self._escort.decide(None if command.is_stale(now) else command.value, around, step)
 
-    def _surroundings(self, patch: Patch, road: RoadLines, now: float) -> Surroundings:
-        pose, seen = self.inputs.odometry.value, patch.seen
-        obstacles, hidden = self.grid.obstacles(pose) if pose else (patch.centres(patch.cells == BLOCKED), NOWHERE)
-        nearest = float(seen[:, 0].min()) if len(seen) else 0.0
-        return Surroundings(
-            belief=self._belief,
-            lines=road.lines,
-            obstacles=np.vstack([obstacles, self._refused]),
-            hidden=hidden,
-            unfaced=self.grid.unfaced(pose) if pose else NOWHERE,
-            costly=self.grid.costly(pose) if pose else np.zeros((0, 3)),
-            resolution=patch.resolution,
-            blind=nearest + 2 * patch.resolution - self._robot.footprint.length / 2,
-            goal=self.inputs.goal.value,
-            pose=pose,
-            may_reverse=self._track.may_reverse(now),
-        )
-
     def _forget(self, held: bool) -> None:
         """After a stop, nothing of the last turn carries over, except that a hold does not excuse turning for ever."""
         if not held:
@@ -201,34 +175,6 @@ class Pilot:
             )
         self._frame_stamp, self._escort = None, Escort(self._robot, self._settings, self._turns)
         self._pushing.interrupt()
-
-    def _remember(self, patch: Patch, stamp: float) -> None:
-        if self.inputs.odometry.value:
-            self.grid.add(patch, self._track.pose_at(stamp))
-
-    def _queue_hazards(self, patch: Patch, stamp: float) -> None:
-        if self._hazards and stamp < self._hazards[-1][0]:  # The clock has jumped back.
-            self._hazards.clear()
-        self._hazards.append((stamp, patch, self.inputs.odometry.value and self._track.pose_at(stamp)))
-
-    def _take_earlier(self) -> None:
-        """The costs and hazards of earlier frames. The newest frame's own may not have come yet, so it never counts."""
-        stamp = self.inputs.frame_stamp
-        while self._costs and stamp is not None and self._costs[0][0] < stamp:
-            self.grid.add_cost(*self._costs.popleft()[1:])
-        while self._hazards and stamp is not None and self._hazards[0][0] < stamp:
-            _, patch, pose = self._hazards.popleft()
-            self._refused = NOWHERE if pose else patch.centres(patch.cells == BLOCKED)
-            if pose:
-                self.grid.add_hazards(patch, pose)
-
-    def _move(self, pose: Odometry, now: float) -> None:
-        if self._track.jumps_to(pose):
-            self._track = Track()
-            self._costs.clear()
-            self._hazards.clear()
-            self.grid.clear()
-        self._track.add(pose, now)
 
     def _press(self, joystick: Joystick) -> None:
         """A button that is already down when the pilot starts arms nothing."""

@@ -12,9 +12,7 @@ class PilotSettings(Settings):
     needs_depth: bool = option(False, "Hold until depth is heard. Once it has been, its silence is a hold anyway.")
     nav2: bool = option(False, "Take the velocity from nav2/cmd_vel, under the same stop rules, and do not steer.")
     grid_in_base: bool = option(False, "Publish ground/grid in the base frame, as when a filter owns odom.")
-    timeout: float = number(
-        0.35, "s", 0.1, 0.4, "A frame, odometry, IMU or joystick reading older than this is a hold."
-    )
+    timeout: float = number(0.3, "s", 0.1, 0.4, "A frame, odometry, IMU or joystick reading older than this is a hold.")
     hold_limit: float = number(10.0, "s", 0.5, 120, "A hold that lasts this long is a fault.")
     stuck_after: float = number(4.0, "s", 1, 60, "Driving this long with next to no motion in the odometry is a fault.")
     corridor: float = number(5.0, "m", 0.5, 100, "Hold when the position may be off by more than this (two sigma).")

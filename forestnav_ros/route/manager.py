@@ -2,8 +2,6 @@
 
 import cmath
 import hashlib
-from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from forestnav_ros.route.course import Course
 from forestnav_ros.route.geo import LocalFrame
 from forestnav_ros.route.legs import HOME, Leg, legs_through, planned_legs
 from forestnav_ros.route.locator import Locator
+from forestnav_ros.route.progress import Progress, Stage
 from forestnav_ros.route.readings import Pose
 from forestnav_ros.route.route import Point, Route
 from forestnav_ros.route.saved import Saved
@@ -26,28 +25,6 @@ WELL_OUTSIDE = 1.5
 NEAREST_GOAL = 0.5
 """The pilot takes a nearer goal for an order to stand."""
 NOT_STARTED = "the route has not started"
-
-
-class Stage(StrEnum):
-    WAITING = "waiting"
-    FINDING_HEADING = "finding_heading"
-    FOLLOWING = "following"
-    RETURNING = "returning"
-    PAUSED = "paused"
-    STOPPED = "stopped"
-    FINISHED = "finished"
-
-
-@dataclass(frozen=True)
-class Progress:
-    state: Stage
-    reason: str
-    target: int
-    """Index among the file's points of the one that the rover is heading for, or HOME."""
-    metres_left: float
-    off_route: float = 0.0
-    missed: tuple[int, ...] = ()
-    """Points that were skipped, or could not be reached."""
 
 
 class WaypointManager:

@@ -12,14 +12,13 @@ from forestnav_ros.sim.physics import STEP_S, Physics
 from forestnav_ros.sim.scenarios import make_world, stream
 from forestnav_ros.sim.sensors import Encoders, Inertial, Receiver
 from forestnav_ros.sim.settings import FRAME_WIDTH
+from forestnav_ros.stock import motors
 from forestnav_ros.vision.pixels import Picture
 
 TICKS_PER_S = 20
 FRAME_RATES = {"driven": 10, "pushed": 4}
 EPOCH = 1_800_000_000
 """The stamp of a run's start, in messages."""
-BASE_TIMEOUT_S = 0.4
-"""The motors stop when no command has come for this long, as a real base must."""
 
 
 class Simulator:
@@ -58,8 +57,8 @@ class Simulator:
 
     @property
     def is_driven(self) -> bool:
-        """Whether the motors are told to turn."""
-        return any(self._wheel_speeds) and self.time - self._commanded < BASE_TIMEOUT_S - 1e-6
+        """Whether the motors are told to turn. They time out as our rover's do."""
+        return any(self._wheel_speeds) and self.time - self._commanded < motors.TIMEOUT_S - 1e-6
 
     def tick(self) -> list[object]:
         """Moves time on, and returns the readings of every sensor but the camera."""

@@ -24,6 +24,7 @@ from forestnav_ros.nodes.base import qos_profile
 from forestnav_ros.nodes.sensor_messages import message_type
 from forestnav_ros.outgoing import ERROR
 from forestnav_ros.pilot.readings import Decision, State
+from rig.webcam import FPS
 from rig.world import World
 
 RUN = (sys.executable, "-c", "from forestnav_ros.cli import main; raise SystemExit(main())", "run", "field")
@@ -42,14 +43,16 @@ class Heard(NamedTuple):
 
 
 class Rig:
-    def __init__(self, scenario, seed, *arguments, width=320, extras=False, prefix=(), command=RUN, jumps=False):
+    def __init__(
+        self, scenario, seed, *arguments, width=320, fps=FPS, extras=False, prefix=(), command=RUN, jumps=False
+    ):
         """`prefix` is a command that runs the stack. With `jumps`, the stack's clock is the world's `clock`."""
         self._shared, self.home = Path(tempfile.mkdtemp(dir="/dev/shm")), Path(tempfile.mkdtemp())
         self.namespace = f"/rig_{os.getpid()}_{next(_numbers)}"
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         self._node = rclpy.create_node("rig", namespace=self.namespace, context=self._context)
-        self.world = World(self._node, self._shared, scenario, seed, width, extras)
+        self.world = World(self._node, self._shared, scenario, seed, width, fps, extras)
         self.decisions, self.said, self.log = deque(maxlen=20_000), deque(maxlen=20_000), []
         """`said` has the time and the words of every diagnostic and every line of the log."""
         self.figures, self._reported = {}, {}

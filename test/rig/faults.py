@@ -6,7 +6,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -44,7 +44,13 @@ class Verdict:
     """The greatest age of a frame on which the wheels were being driven."""
     back_s: float
     """From the end of the fault until it drives."""
-    failures: list[str] = field(default_factory=list)
+    stood: bool
+    failures: list[str]
+    """All but being late."""
+
+    @property
+    def is_good(self):
+        return not self.failures and max(self.blind_s, self.oldest_frame_s) <= BLIND_LIMIT_S
 
 
 def _process(rig, node):
@@ -145,8 +151,8 @@ OF_NODES = [
     *(Fault(f"freeze {node}", partial(_freeze, node), says, bool(says)) for node, says in SILENCES.items()),
 ]
 OF_ONE_PROCESS = [
-    Fault("kill the one process", partial(_kill, "forestnav"), ("has died",), True, deaths=1),
-    Fault("freeze the one process", partial(_freeze, "forestnav"), (), True),
+    Fault("kill the one process", partial(_kill, "together"), SILENCES["pilot"], True, deaths=1),
+    Fault("freeze the one process", partial(_freeze, "together"), SILENCES["pilot"], True),
 ]
 OF_THE_WORLD = [
     Fault("unplug the camera", partial(_unplug, "webcam"), ("no camera at", "stopped sending"), True),
@@ -202,10 +208,9 @@ def suffer(rig, fault, seconds):
     oldest = max((t - frame for t, _, driven, frame in motion if driven and frame), default=0)
     said, log = [words for t, words in list(rig.said) if t > start], "".join(rig.log[lines:])
     checks = {
-        f"moved blind for {blind:.2f} s": blind <= BLIND_LIMIT_S,
-        f"drove on a frame {oldest:.2f} s old": oldest <= BLIND_LIMIT_S,
         "did not say why": not fault.says or any(why in words for why in fault.says for words in said),
         f"did not go on: {sorted(set(said[-12:]))}": goes_on,
         f"another node died:\n{log}": log.count("has died") == fault.deaths and "Traceback" not in log,
     }
-    return Verdict(blind, oldest, time.monotonic() - end, [failure for failure, held in checks.items() if not held])
+    stood, failures = not all(moving for _, moving, *_ in motion), [what for what, held in checks.items() if not held]
+    return Verdict(blind, oldest, time.monotonic() - end, stood, failures)

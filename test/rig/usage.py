@@ -21,10 +21,10 @@ class Usage:
     pss_mb: float
 
 
-def measure(rig, seconds, until=lambda: False):
+def measure(rig, seconds, until=lambda: False, operated=True):
     processes, start, frames = rig.processes(), time.monotonic(), rig.world.webcam.frames
     before = _cpu(processes)
-    rig.until(until, seconds)
+    rig.until(until, seconds, operated)
     spent, frames, end = _cpu(processes) - before, rig.world.webcam.frames - frames, time.monotonic()
     time.sleep(0.5)  # For the answers to the last frames.
     latencies, newest = [], start

@@ -19,7 +19,7 @@ from forestnav_ros.robot import Robot
 from forestnav_ros.route.readings import Fix
 from forestnav_ros.sim.simulator import Simulator
 from forestnav_ros.vision.body import Imu
-from rig.webcam import FPS, Webcam
+from rig.webcam import Webcam
 
 RATE = 50
 """Of the physics and the IMU, in Hz."""
@@ -30,7 +30,7 @@ MOVER, FILMER = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
 
 class World:
-    def __init__(self, node, folder, scenario, seed, width, extras):
+    def __init__(self, node, folder, scenario, seed, width, fps, extras):
         """Frames are drawn `width` wide, and enlarged. The `extras` are a gamepad and a depth camera."""
         self.simulator = Simulator(scenario, seed, Robot(), width, ticks_per_s=RATE)
         self.webcam, self.board = Webcam(folder / "camera"), Board(folder / "board", self._counts)
@@ -39,7 +39,7 @@ class World:
         self.unplugged, self.spoiled = set(), set()
         """Topics that are silent, and topics that carry NaN."""
         self.on_tick, self._jumped = [], 0.0
-        self._node, self._extras, self._publishers = node, extras, {}
+        self._node, self._fps, self._extras, self._publishers = node, fps, extras, {}
         self._angles, self._stop = (0.0, 0.0), threading.Event()
         for topic in (topics.IMU, topics.GPS, *((topics.SPEED_LIMIT,) if extras else ())):
             self.publisher(topic)
@@ -119,7 +119,7 @@ class World:
 
     def _film(self):
         cv2.setNumThreads(1)
-        for frame in self._beats(FPS):
+        for frame in self._beats(self._fps):
             self.webcam.show(self.simulator.frame())
             if self._extras and frame % SLOW_EVERY == 0:
                 depth = self._or_nan(topics.DEPTH, self.simulator.camera.depth())
