@@ -72,7 +72,7 @@ def main(scratch: Path) -> bool:
     with ultralytics(scratch / "ultralytics") as yolo:
         segment = partial(yolo("yolov8n-seg.yaml").predict, device="cpu", verbose=False)
         if "--papers" in sys.argv:
-            print(json.dumps(race((640, 480), paper, segment)))
+            print(json.dumps(race((640, 480), paper, segment)), file=sys.__stdout__)
             return True
         road = race((640, 480), lambda picture: extract(picture, camera).measures(), segment)
     steering = race((128, 96), lambda picture: ours(picture).action, lambda picture: paper(picture).action)

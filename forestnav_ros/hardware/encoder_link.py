@@ -2,6 +2,7 @@
 
 import binascii
 import re
+import select
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class EncoderLink:
         if not self.path.exists():
             raise DeviceError(f"there is no encoder board at {self.path}")
         try:
-            self._serial = serial.Serial(str(self.path), 115200, timeout=0.1, exclusive=True)
+            self._serial = serial.Serial(str(self.path), 115200, timeout=0, exclusive=True)
         except OSError as error:
             hint = "is it in use, and is this user in the `dialout` group?"
             raise DeviceError(f"{self.path} cannot be opened: {hint}") from error
@@ -61,7 +62,8 @@ class EncoderLink:
     def read(self) -> list[Ticks]:
         """Waits a tenth of a second at most."""
         try:
-            return self._lines.feed(self._serial.read(1) + self._serial.read(self._serial.in_waiting))
+            select.select([self._serial], [], [], 0.1)
+            return self._lines.feed(self._serial.read(4096))
         except OSError as error:
             raise DeviceError(f"the encoder board at {self.path} was unplugged") from error
 

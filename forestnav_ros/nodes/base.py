@@ -1,7 +1,7 @@
 """What every node has: declared parameters, topics from the table, and diagnostics."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +24,8 @@ from forestnav_ros.topics import Qos, Topic
 from forestnav_ros.vision.transforms import Transform
 
 S = TypeVar("S", bound=Settings)
+EVERY_READING = 200
+"""A depth that loses none while a network holds up the process."""
 
 
 def qos_profile(qos: Qos, publishing: bool = False, depth: int | None = None) -> QoSProfile:
@@ -37,9 +39,9 @@ def qos_profile(qos: Qos, publishing: bool = False, depth: int | None = None) ->
 
 class ForestnavNode(Node):
     def __init__(self, name: str, exchange: Exchange, **options: Any) -> None:
+        self._inboxes: dict[Any, Inbox] = {}
         super().__init__(name, **options)
         self.exchange, self._logged = exchange, ""
-        self._leave: dict[Any, Callable[[], None]] = {}
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._simulated = self.get_parameter("use_sim_time").value
         self.set_descriptor("use_sim_time", ParameterDescriptor(type=ParameterType.PARAMETER_BOOL, read_only=True))
@@ -74,19 +76,22 @@ class ForestnavNode(Node):
         self, topic: Topic, callback: Callable[[Any], object], depth: int | None = None, raw: bool = False
     ) -> Any:
         """With `raw`, the callback gets the message's bytes."""
-        kind, qos = message_type(topic.type), qos_profile(topic.qos, depth=depth)
-        channel, inbox = (
-            self.exchange.channel(self.resolve_topic_name(topic.name), kind),
-            Inbox(callback, qos.depth, raw),
-        )
-        subscription = self.create_subscription(kind, topic.name, partial(channel.receive, inbox), qos, raw=True)
-        if topic.qos is not Qos.LATCHED:
-            channel.add(inbox)
-        self._leave[subscription] = partial(channel.remove, inbox)
+        kind, qos = message_type(topic.type), qos_profile(topic.qos)
+        channel = self.exchange.channel(self.resolve_topic_name(topic.name), kind)
+        inbox = Inbox(channel, callback, topic.qos, depth or qos.depth, raw)
+        if topic.qos is Qos.SENSOR and topic.type != topics.IMAGE.type:  # It may fetch for a node that wants them all.
+            qos.depth = EVERY_READING
+        subscription = self.create_subscription(kind, topic.name, partial(self.exchange.receive, inbox), qos, raw=True)
+        self._inboxes[subscription] = inbox
         return subscription
 
+    @property
+    def subscriptions(self) -> Iterator[Any]:
+        """Those that the executor is to serve."""
+        return (one for one in super().subscriptions if one not in self._inboxes or self._inboxes[one].fetches)
+
     def unsubscribe(self, subscription: Any) -> None:
-        self._leave.pop(subscription)()
+        self._inboxes.pop(subscription).close()
         self.destroy_subscription(subscription)
 
     def hear(

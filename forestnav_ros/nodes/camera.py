@@ -136,12 +136,14 @@ class CameraNode(ForestnavNode):
     def _publish_frame(self, frame: Frame, stamp: float) -> None:
         header, size = convert.header(stamp, frame.frame_id or self.robot.frames.camera), size_of(frame.picture)
         lens = self._lens or Lens.from_fov(self.robot.camera.fov_deg, size)
-        # Made first, since on one core this thread would otherwise take turns with the networks, and empty their cache.
-        listened = self._compressed.get_subscription_count()
-        jpeg = sensor_messages.compressed(frame.picture, header) if listened else None
-        self._info.publish(sensor_messages.camera_info(lens, size, header))
-        if self._raw:
-            self._raw.publish(convert.image(frame.picture, header))
+        raw = self._raw if self._raw and self._raw.get_subscription_count() else None
+        jpeg = None
+        if not (raw and raw.is_behind):  # A processor that drops frames has no time for what goes with them.
+            if self._compressed.get_subscription_count():  # First, or on one core it would disturb the networks.
+                jpeg = sensor_messages.compressed(frame.picture, header)
+            self._info.publish(sensor_messages.camera_info(lens, size, header))
+        if raw:
+            raw.publish(convert.image(frame.picture, header))
         if jpeg:
             self._compressed.publish(jpeg)
         self._frames, self._source.trouble = self._frames + 1, ""

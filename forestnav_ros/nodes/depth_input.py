@@ -42,7 +42,7 @@ class DepthInput:
     ) -> Any:
         def on_image(image: Any) -> None:
             try:
-                found = source in self._sources and read(image, self._node.time_of(image))
+                found = read(image, self._node.time_of(image))
             except FrameError as error:
                 self.error, found = f"dropped an image from {topic.name}: {error}", None
             if found:

@@ -45,9 +45,10 @@ class EncoderNode(ForestnavNode):
         with contextlib.closing(EncoderLink(self._settings.port)) as link:
             heard = time.monotonic()
             while not stop.is_set():
-                for ticks in link.read():
+                if lines := link.read():
                     heard, self._board.trouble = time.monotonic(), ""
-                    self._publish(self._odometry.add(ticks, heard))
+                    *_, newest = (self._odometry.add(ticks, heard) for ticks in lines)
+                    self._publish(newest)  # It holds the totals, so a processor that is behind can catch up.
                 if time.monotonic() - heard > SILENCE_S:
                     raise DeviceError(f"{link.path} sends no encoder lines: is the firmware on it?")
 

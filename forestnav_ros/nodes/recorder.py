@@ -12,14 +12,12 @@ from forestnav_ros import topics
 from forestnav_ros.errors import DeviceError
 from forestnav_ros.hardware.recorder import OF_A_TRIAL, SENSORS, Recorder
 from forestnav_ros.hardware.settings import RecorderSettings
-from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.nodes.base import EVERY_READING, ForestnavNode
 from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.outgoing import ERROR, OK, WARN, Health
 from forestnav_ros.topics import Qos
 
 DEPTH = (topics.DEPTH_COMPRESSED, topics.DEPTH_INFO)
-QUEUE = 100
-"""Unlike the other nodes, it wants every message and not just the newest."""
 SILENCE_S = 1.0
 STALLED_S = 2.0
 RETRY_S = 1.0
@@ -34,12 +32,12 @@ class RecorderNode(ForestnavNode):
         resolved = [replace(topic, name=name) for topic, name in named.items()]
         self._begin = partial(Recorder, settings, self.robot, resolved)
         self._recorder: Recorder | None = None
-        self._latched, self._trouble = deque[tuple[str, bytes]](maxlen=QUEUE), ""
+        self._latched, self._trouble = deque[tuple[str, bytes]](maxlen=EVERY_READING), ""
         self._keep_recording()
         self._names, self._heard = named, dict.fromkeys(named.values(), -SILENCE_S)
         for topic in recorded:
             heard_as = topic if topic.qos is Qos.LATCHED else replace(topic, qos=Qos.SENSOR)
-            self.subscribe(heard_as, partial(self._on_message, topic), depth=QUEUE, raw=True)
+            self.subscribe(heard_as, partial(self._on_message, topic), depth=EVERY_READING, raw=True)
         self._recording = self.publisher(topics.RECORDING)
         self.every(0.1, lambda: self._recording.publish(Bool(data=self.health()[0] == OK)))
         self.every(RETRY_S, self._keep_recording)

@@ -3,15 +3,12 @@
 from typing import Any
 
 from forestnav_ros import messages, topics
-from forestnav_ros.nodes.base import ForestnavNode
+from forestnav_ros.nodes.base import EVERY_READING, ForestnavNode
 from forestnav_ros.nodes.process import run_nodes
 from forestnav_ros.nodes.sensor_messages import OUTGOING
 from forestnav_ros.outgoing import OK, WARN, Health
 from forestnav_ros.terrain.feel.settings import FeelSettings
 from forestnav_ros.terrain.felt import Felt
-
-QUEUE = 200
-"""A spectrum needs every reading, also while a network holds up the process that this node shares."""
 
 
 class FeelNode(ForestnavNode):
@@ -21,9 +18,9 @@ class FeelNode(ForestnavNode):
         self._latest: Felt | None = None
         self._felt = self.publisher(topics.TERRAIN_FELT)
         self.hear_transforms(self._feel.feed)
-        self.hear(topics.JOINTS, messages.read_joints, self._feed, stamped=True, depth=QUEUE)
-        self.hear(topics.ODOMETRY, messages.read_odometry, self._feed, stamped=True, depth=QUEUE)
-        self.hear(topics.IMU, messages.read_imu, self._feed, stamped=True, depth=QUEUE)
+        self.hear(topics.JOINTS, messages.read_joints, self._feed, stamped=True, depth=EVERY_READING)
+        self.hear(topics.ODOMETRY, messages.read_odometry, self._feed, stamped=True, depth=EVERY_READING)
+        self.hear(topics.IMU, messages.read_imu, self._feed, stamped=True, depth=EVERY_READING)
 
     def _feed(self, reading: object, stamp: float) -> None:
         if felt := self._feel.feed(reading, stamp):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SLICE_S = 0.02
+SLICE_S = 0.1
+"""As with `docker run --cpus`."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def _cpu(processes):
 
 @contextmanager
 def throttled(rig, share):
-    """The stack, which must be on one core, is stopped for the rest of each 20 ms."""
+    """The stack, which must be on one core, is stopped for the rest of each slice."""
     processes, stop = rig.processes(), threading.Event()
 
     def throttle():
