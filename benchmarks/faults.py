@@ -32,7 +32,7 @@ def drawn(count: int, seed: int, words: str) -> list[tuple[bool, Fault]]:
 def in_one_world(faults: list[Fault], one_process: bool, seed: int) -> Iterator[tuple[Fault, Verdict]]:
     """Takes faults off the list for as long as the rover has road left."""
     rng, arguments = random.Random(seed), f"one_process:={one_process}"
-    with Rig("trail", seed, arguments, width=256, extras=True, prefix=SMALL_DISK, jumps=True) as rig:
+    with Rig("trail", seed, arguments, width=256, fps=10, extras=True, prefix=SMALL_DISK, jumps=True) as rig:
         assert rig.until(lambda: rig.is_driving() and rig.is_whole(time.monotonic() - 2)), "".join(rig.log)
         for _ in range(min(PER_WORLD, len(faults))):
             time.sleep(rng.uniform(0.2, 1.2))

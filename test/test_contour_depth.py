@@ -95,7 +95,9 @@ def test_a_cell_is_the_mean_of_its_area():
 
 def test_holes_are_neither_near_nor_free():
     for nothing in (np.nan, 0):
-        advice = look(Depth(np.full((96, 128), nothing, np.float32)))
+        pond = np.full((96, 128), nothing, np.float32)
+        pond[:4] = 7  # The trees beyond it.
+        advice = look(Depth(pond))
         assert np.isnan(advice.view).sum() == 24 and advice.bearing is None
         assert at(advice, 0.9) == BLOCKED and not (advice.patch.centres(advice.patch.cells == FREE)[:, 0] > 0.3).any()
     speckled = np.where(np.random.default_rng(0).random(FLAT.metres.shape) < 0.05, 0, FLAT.metres)

@@ -60,13 +60,13 @@ def is_alive(process):
 
 
 def test_no_node_outlives_a_killed_command(ros):
-    process = ros.run("drive", *NO_DEVICES)
-    ros.until(lambda: ros.says("pilot", "not armed"))
+    process, decisions = ros.run("drive", *NO_DEVICES), ros.listen(topics.DECISION)
+    ros.until(lambda: decisions)
     children = psutil.Process(process.pid).children()
     assert {child.name() for child in children} == {"together", "indicator"}
     os.kill(process.pid, signal.SIGKILL)
     ros.until(lambda: not any(map(is_alive, children)))
-    assert "the pilot has shut down" in ros.log(process)
+    ros.until(lambda: decisions[-1].status[0].message == "the pilot has shut down")
 
 
 def test_a_node_that_refuses_its_first_start_ends_the_command(ros, tmp_path):

@@ -55,15 +55,10 @@ class Simulator:
         self._wheel_speeds = (left, right) if math.isfinite(left + right) else (0.0, 0.0)
         self._commanded = self.time
 
-    @property
-    def is_driven(self) -> bool:
-        """Whether the motors are told to turn. They time out as our rover's do."""
-        return any(self._wheel_speeds) and self.time - self._commanded < motors.TIMEOUT_S - 1e-6
-
     def tick(self) -> list[object]:
         """Moves time on, and returns the readings of every sensor but the camera."""
-        physics = self.physics
-        physics.step(self._wheel_speeds if self.is_driven else (0.0, 0.0), round(1 / self._rate / STEP_S))
+        physics, heeded = self.physics, self.time - self._commanded < motors.TIMEOUT_S - 1e-6  # As on our rover.
+        physics.step(self._wheel_speeds if heeded else (0.0, 0.0), round(1 / self._rate / STEP_S))
         fix = [] if self.ticks % self._rate else [self._receiver.read(physics.position, self.time)]
         self.ticks += 1
         return [*self._encoders.read(physics.wheels), self._inertial.read(physics.rotation, physics.inertial), *fix]

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from nav2_msgs.msg import SpeedLimit
 from forestnav_ros import topics
 from forestnav_ros.nodes import convert, sensor_messages
 from forestnav_ros.pilot.readings import Goal, Odometry
+from forestnav_ros.stock import motors
 from forestnav_ros.vision.transforms import Transform
 
 BLIND_LIMIT_S = 0.5
@@ -185,13 +187,19 @@ OF_THE_WORLD = [
 ]
 
 
+def _oldest_frame(decisions):
+    """A command drives the wheels until the next one, or until the motors time out."""
+    driving = [(a, b) for a, b in pairwise(decisions) if a.decision.speed or a.decision.turn_rate]
+    return max((min(b.time, a.time + motors.TIMEOUT_S) - a.frame for a, b in driving), default=0)
+
+
 def suffer(rig, fault, seconds):
     """Brings the fault about while the rover drives, ends it, and lets the operator arm the rover if it asks."""
     physics, motion, lines = rig.world.simulator.physics, [], len(rig.log)
 
     def note():
         moving = abs(physics.speed) > STILL_SPEED or abs(physics.inertial[0, 2]) > STILL_TURN_RATE
-        motion.append((time.monotonic(), moving, rig.world.simulator.is_driven, rig.decisions[-1].frame))
+        motion.append((time.monotonic(), moving))
 
     rig.world.on_tick.append(note)
     steps, start = fault.cause(rig), time.monotonic()
@@ -204,13 +212,13 @@ def suffer(rig, fault, seconds):
 
     # A killed node is back before a long fault would have ended.
     blind_until = min(end, start + 2) if fault.deaths else end
-    blind = max((t - start for t, moving, *_ in motion if moving and t < blind_until and fault.blinds), default=0)
-    oldest = max((t - frame for t, _, driven, frame in motion if driven and frame), default=0)
+    blind = max((t - start for t, moving in motion if moving and t < blind_until and fault.blinds), default=0)
+    oldest = _oldest_frame([heard for heard in list(rig.decisions) if heard.time > start - motors.TIMEOUT_S])
     said, log = [words for t, words in list(rig.said) if t > start], "".join(rig.log[lines:])
     checks = {
         "did not say why": not fault.says or any(why in words for why in fault.says for words in said),
         f"did not go on: {sorted(set(said[-12:]))}": goes_on,
         f"another node died:\n{log}": log.count("has died") == fault.deaths and "Traceback" not in log,
     }
-    stood, failures = not all(moving for _, moving, *_ in motion), [what for what, held in checks.items() if not held]
+    stood, failures = not all(moving for _, moving in motion), [what for what, held in checks.items() if not held]
     return Verdict(blind, oldest, time.monotonic() - end, stood, failures)

@@ -23,8 +23,8 @@ from rig.webcam import Webcam
 
 RATE = 50
 """Of the physics and the IMU, in Hz."""
-SLOW_EVERY = 3
-"""The gamepad speaks at one tick in so many, and the depth camera at one frame."""
+GAMEPAD_EVERY = 3
+"""Ticks."""
 MOVER, FILMER = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 """OpenGL serves only the thread that first used it, so every world is filmed by the same one."""
 
@@ -99,7 +99,7 @@ class World:
             self._angles = joints.angles
             for reading in others:
                 self._publish(reading)
-            if self._extras and tick % SLOW_EVERY == 0:
+            if self._extras and tick % GAMEPAD_EVERY == 0:
                 self._send(topics.JOY, Joy(axes=[self._or_nan(topics.JOY, 0.0)] * 2, buttons=[0] * 8))
             for callback in tuple(self.on_tick):
                 callback()
@@ -119,9 +119,9 @@ class World:
 
     def _film(self):
         cv2.setNumThreads(1)
-        for frame in self._beats(self._fps):
+        for _ in self._beats(self._fps):
             self.webcam.show(self.simulator.frame())
-            if self._extras and frame % SLOW_EVERY == 0:
+            if self._extras:
                 depth = self._or_nan(topics.DEPTH, self.simulator.camera.depth())
                 self._send(topics.DEPTH, convert.image(depth, convert.header(self.now(), Robot().frames.camera)))
         self.simulator.close()
