@@ -11,7 +11,7 @@ endif
 TRAIN := .venv-train
 RUN := $(VENV)/bin/python -m
 
-.PHONY: help demo test lint test-train test-nav2 bench trials ros
+.PHONY: help demo test lint test-train test-nav2 bench faults soak trials ros
 .NOTPARALLEL:
 
 help:
@@ -21,7 +21,9 @@ help:
 	@echo "make ros         set up $(VENV) with ROS"
 	@echo "make test-train  test the training code in $(TRAIN) (7 GB)"
 	@echo "make test-nav2   test against real Nav2 and robot_localization, where Jazzy is sourced (40 minutes)"
-	@echo "make bench       measure speed: against the papers' networks, and through each interface"
+	@echo "make bench       measure speed: against the papers' networks, live, and of each command (25 minutes)"
+	@echo "make faults      bring 200 faults upon the nodes while they drive the simulator (25 minutes)"
+	@echo "make soak        drive the simulator through the nodes for an hour"
 	@echo "make trials      measure the closed-loop figures (over an hour)"
 
 # Status 69 means that there is no OpenGL.
@@ -50,11 +52,16 @@ test-nav2:
 	@echo "make test-nav2 needs Jazzy with Nav2 and robot_localization: source /opt/ros/jazzy/setup.bash"; exit 1
 endif
 
-bench: $(TRAIN)/.train ros
-	$(TRAIN)/bin/python benchmarks/speed.py
-	$(TRAIN)/bin/python benchmarks/fine_tune.py
-	$(TRAIN)/bin/python benchmarks/rows.py
-	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(VENV)/bin/python benchmarks/interfaces.py
+# Each runs, whether or not an earlier one has missed a target.
+bench: $(TRAIN)/.train $(VENV)/.dev ros
+	@status=0; \
+	for name in speed fine_tune rows; do $(TRAIN)/bin/python benchmarks/$$name.py || status=1; done; \
+	$(VENV)/bin/python benchmarks/live.py $(TRAIN)/bin/python || status=1; \
+	$(VENV)/bin/python benchmarks/commands.py || status=1; \
+	exit $$status
+
+faults soak: $(VENV)/.dev ros
+	$(VENV)/bin/python benchmarks/$@.py
 
 trials: $(VENV)/.sim
 	$(VENV)/bin/python benchmarks/trials.py runs/trials $(PAPER_NETWORK)

@@ -21,6 +21,7 @@ from statistics import median
 
 import cv2
 import numpy as np
+from verdicts import Verdicts
 
 from forestnav_ros.contour.agent import Agent, load_agent
 from forestnav_ros.contour.baselines import Greedy
@@ -144,8 +145,7 @@ def hills(out: Path) -> Targets:
 def main(out: Path, *names: str) -> int:
     parts = {part.__name__: part for part in (greedy, evolve, evaluate, speed, hills)}
     met = {target: held for name in names or parts for target, held in parts[name](out).items()}
-    print("\n".join(f"{'met' if held else 'MISSED'}: {target}" for target, held in met.items()))
-    return not all(met.values())
+    return not Verdicts().of(met)
 
 
 if __name__ == "__main__":

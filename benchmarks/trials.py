@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
+from verdicts import Verdicts
 
 from forestnav_ros.parameters import Parameters
 from forestnav_ros.replay.folder import read_summary
@@ -77,8 +78,7 @@ def main(out: Path, paper_network: str | None = None) -> int:
         "terrain halves the distance on bad ground": on[0] <= off[0] / 2,
         "in at most 1.25× the time": on[1] <= 1.25 * off[1],
     }
-    print("\n".join(f"{'met' if held else 'MISSED'}: {target}" for target, held in met.items()))
-    return not all(met.values())
+    return not Verdicts().of(met)
 
 
 if __name__ == "__main__":

@@ -55,6 +55,8 @@ class Stack:
     ) -> None:
         """`lap` is called as each stage ends, for a driver that wants to time them."""
         self.classify, self.extract = parameters.steering_classifier.load(), parameters.road_centre.load()
+        widths, heights = zip(self.classify.network.size, *self.extract.sizes, strict=True)
+        self._largest_input = max(widths), max(heights)
         self.manager = WaypointManager(robot, parameters.waypoint_manager, route) if route else None
         if route:
             parameters = parameters.changed({"pilot.needs_goal": True})
@@ -102,6 +104,7 @@ class Stack:
                 self.contour.feed(goal, now)
 
     def glance(self, picture: Picture) -> Glance:
+        picture = halved(picture, self._largest_input)
         small = halved(picture, self.classify.network.size)
         return Glance(self.classify(small), self.extract.logits(picture), small)
 

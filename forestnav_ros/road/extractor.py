@@ -66,6 +66,8 @@ class RoadExtractor:
         if [(len(shape), shape[-1]) for shape in self.network.output_shapes] != [(4, 2)]:
             raise self.network.wrong_outputs("road", "(1, height, width, 2). A YOLOv8 export goes in as yolo_model")
         self._yolo = YoloSegmenter(yolo_model) if yolo_model else None
+        self.sizes = [part.network.size for part in (self, self._yolo) if part]
+        """Of its networks' inputs."""
 
     def logits(self, picture: Picture) -> tuple[Array, Array]:
         """Of the road and of free ground."""
