@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from multiprocessing.connection import wait
 
+import cv2
 from rclpy.parameter import Parameter
 
 from forestnav_ros.errors import ForestnavError
@@ -67,6 +68,7 @@ def run_plan(plan: Plan) -> bool:
     if plan.ends_with_any_node and len(children) == 1:
         children[0].run_here()
         return True
+    cv2.setNumThreads(1)  # A fork would inherit its pool without the threads.
     gc.freeze()  # A collection would write to, and so copy, the memory that the children share.
     try:
         return _supervise(children, plan.ends_with_any_node)
