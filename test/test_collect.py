@@ -1,12 +1,14 @@
 import itertools
 import json
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 import yaml
 from board import Board
 from makers import SAMPLE, rows
+from rclpy.parameter import Parameter
 from rosbags.rosbag2 import Reader
 from sensor_msgs.msg import Imu, NavSatFix
 
@@ -15,6 +17,8 @@ from forestnav_ros.errors import DeviceError
 from forestnav_ros.hardware import disk, recorder
 from forestnav_ros.hardware.bag_writer import BagWriter
 from forestnav_ros.hardware.settings import RecorderSettings
+from forestnav_ros.nodes.exchange import Exchange
+from forestnav_ros.nodes.recorder import RecorderNode
 from forestnav_ros.pilot.rings import draw_rings, ring_colours
 from forestnav_ros.replay.bag import Bag
 from forestnav_ros.robot import Robot
@@ -84,6 +88,32 @@ def test_all_that_was_synced_outlasts_a_power_cut_at_any_later_byte(tmp_path, mo
         (tmp_path / "cut.mcap").write_bytes(whole[:kept] + tail)
         with Bag(tmp_path / "cut.mcap") as bag:
             assert len(list(bag.messages(bag.topics))) >= 3
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_a_long_recording_is_split_into_files_that_read_as_one(tmp_path, monkeypatch, closed):
+    monkeypatch.setattr("forestnav_ros.hardware.bag_writer.PART_BYTES", 9)
+    writer = BagWriter(tmp_path, [topics.RECORDING])
+    for number in range(25):
+        writer.add(topics.RECORDING.name, (number + 1) * 10**9, b"\0\1\0\0\1")
+    writer.sync()
+    if closed:
+        writer.close()
+        with Reader(tmp_path) as independent:
+            assert (independent.message_count, sum(1 for _ in independent.messages())) == (25, 25)
+    with Bag(tmp_path) as bag:
+        assert [message.log_time for message in bag.messages(bag.topics)] == list(range(1, 26))
+    assert len(list(tmp_path.glob("*.mcap"))) == 13
+
+
+def test_a_new_bag_begins_once_the_disk_has_room_again(ros, tmp_path, monkeypatch):
+    monkeypatch.setattr(disk, "free_mb", lambda _: 1)
+    options = {"context": ros.context, "parameter_overrides": [Parameter("folder", value=str(tmp_path))]}
+    ros.executor.add_node(node := RecorderNode(exchange=Exchange(ros.executor), namespace=ros.namespace, **options))
+    with closing(node):
+        assert "under 500 MB free" in node.health()[1] and not list(tmp_path.iterdir())
+        monkeypatch.setattr(disk, "free_mb", lambda _: 1000)
+        ros.until(lambda: list(tmp_path.glob("*/*.mcap")))
 
 
 def test_it_stops_cleanly_before_the_disk_fills_and_will_not_start_on_a_full_one(tmp_path, monkeypatch):

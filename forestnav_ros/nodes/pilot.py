@@ -32,7 +32,7 @@ from forestnav_ros.road.ground import Patch
 from forestnav_ros.steering.actions import Action
 from forestnav_ros.topics import Topic
 
-WATCHDOG_S = 0.05
+WATCHDOG_S, REPEAT_AFTER_S = 0.025, 0.045
 
 
 class PilotNode(ForestnavNode):
@@ -103,8 +103,10 @@ class PilotNode(ForestnavNode):
         return response
 
     def _watch(self) -> None:
-        """Frames that come at 20 Hz or more keep it from having anything to do."""
-        if not 0 <= self.now() - self._decided < 0.8 * WATCHDOG_S:
+        """Stops the rover as soon as an input goes stale, and keeps commands coming between slow frames."""
+        now, moving = self.now(), self._last.speed or self._last.turn_rate
+        manual = self._last.state is State.MANUAL
+        if not 0 <= now - self._decided < REPEAT_AFTER_S or (moving and not manual and self._pilot.inputs.problem(now)):
             self._decide()
 
     def _decide(self) -> None:

@@ -5,7 +5,7 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
@@ -57,8 +57,15 @@ def spin(kinds: Mapping[Any, Mapping[str, object]], args: list[str] | None = Non
             running.callback(node.close)
             executor.add_node(node)
         gc.freeze()  # Or each full collection would walk the libraries, and hold up a frame.
-        while not signals and not any(node.finished for node in nodes):
-            executor.spin_until_future_complete(rclpy.Future(), LOOK_UP_S)
+        _spin_until(executor, nodes[0], lambda: bool(signals) or any(node.finished for node in nodes))
+
+
+def _spin_until(executor: Any, node: ForestnavNode, is_over: Callable[[], bool]) -> None:
+    """Each call of the executor leaks a little, and in the ROS wheels one with no timeout never wakes."""
+    over = rclpy.Future()
+    node.create_timer(LOOK_UP_S, lambda: is_over() and over.set_result(None), clock=node.steady_clock)
+    while not over.done():
+        executor.spin_until_future_complete(over, timeout_sec=3600)
 
 
 def run_nodes(*kinds: type[ForestnavNode]) -> int:
