@@ -29,7 +29,7 @@ from rig.world import World
 
 RUN = (sys.executable, "-c", "from forestnav_ros.cli import main; raise SystemExit(main())", "run", "field")
 LAUNCH = ("ros2", "launch", "--noninteractive", "forestnav_ros", "field.launch.py")
-SMALL_DISK = ("unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=2g none ~ && exec "$@"', "-")
+SMALL_DISK = ("unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=1g none ~ && exec "$@"', "-")
 NODES = 11
 _numbers = itertools.count()
 

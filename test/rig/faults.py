@@ -108,11 +108,10 @@ def _fill_disk(rig):
     disk = Path(f"/proc/{rig.stack.pid}/root{rig.home}")
     assert shutil.disk_usage(disk).total < 3e9, "the rig has no small disk of its own"
     with (disk / "filler").open("wb", buffering=0) as filler:
-        os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(disk).free - 10**7)
-        filler.seek(0, os.SEEK_END)
-        with contextlib.suppress(OSError):
-            while True:
-                filler.write(bytes(4096))
+        for size in (2**power for power in range(26, 11, -1)):
+            with contextlib.suppress(OSError):
+                while True:
+                    os.posix_fallocate(filler.fileno(), os.fstat(filler.fileno()).st_size, size)
     yield
     (disk / "filler").unlink()
 
