@@ -1,5 +1,6 @@
 """Runs nodes in this process until one finishes or a signal arrives."""
 
+import ctypes
 import gc
 import importlib
 import os
@@ -7,6 +8,7 @@ import signal
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import cv2
@@ -24,6 +26,7 @@ ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 OWN_DDS_SETUP = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")
 LOOK_UP_S = 0.2
 """How often a process looks whether it should end."""
+TRIM_EVERY_S = 60.0
 
 
 def node_class(name: str) -> Any:
@@ -57,6 +60,8 @@ def spin(kinds: Mapping[Any, Mapping[str, object]], args: list[str] | None = Non
             running.callback(node.close)
             executor.add_node(node)
         gc.freeze()  # Or each full collection would walk the libraries, and hold up a frame.
+        # Buffers of many sizes leave gaps in the heap, about 1 MB a minute, which glibc keeps unless it is asked.
+        nodes[0].create_timer(TRIM_EVERY_S, partial(ctypes.CDLL(None).malloc_trim, 0), clock=nodes[0].steady_clock)
         _spin_until(executor, nodes[0], lambda: bool(signals) or any(node.finished for node in nodes))
 
 

@@ -98,8 +98,9 @@ class Rig:
     def __exit__(self, *_):
         for process in self.processes():
             process.resume()
-        self.stack.send_signal(signal.SIGINT)
         try:
+            if self.stack.poll() is None:
+                self.stack.send_signal(signal.SIGINT)
             self.stack.wait(30)
         finally:
             for process in self.processes():
