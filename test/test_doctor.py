@@ -224,7 +224,9 @@ def test_two_owners_of_the_odometry_are_a_fault():
     assert level is Level.FAULT and "/base and /encoders both publish" in text
 
 
-@pytest.mark.parametrize(("seconds", "levels"), [(0.3, []), (0.5, [Level.WARNING]), (0.0, [Level.FAULT]), (1.0, [Level.FAULT])])
+@pytest.mark.parametrize(
+    ("seconds", "levels"), [(0.3, []), (0.5, [Level.WARNING]), (0.0, [Level.FAULT]), (1.0, [Level.FAULT])]
+)
 def test_the_base_must_time_out_within_half_a_second(seconds, levels):
     survey = running("/pilot")
     survey.publishers.append(end("/pilot", "/cmd_vel", TWIST))
