@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from forestnav_ros import topics
-from forestnav_ros.errors import SettingsError
+from forestnav_ros.errors import ForestnavError, SettingsError
 from forestnav_ros.modes import MODES, own_arguments, plan
 from forestnav_ros.resources import resource
 from forestnav_ros.robot import load_robot
@@ -112,6 +112,12 @@ def test_collect_with_motors_is_driven_by_joystick_and_shows_the_recorder():
 def test_what_cannot_work_is_refused(tmp_path, mode, given, robot, words):
     with pytest.raises(SettingsError, match=words):
         plan(mode, {**given, "robot": profile(tmp_path, **robot)})
+
+
+@pytest.mark.parametrize("model", ["contour.agent", "back.model"])
+def test_a_missing_model_is_refused_before_it_can_end_the_shared_process(tmp_path, model):
+    with pytest.raises(ForestnavError, match="gone"):
+        plan("drive", {"back": "true", model: str(tmp_path / "gone.json")})
 
 
 @pytest.mark.parametrize(

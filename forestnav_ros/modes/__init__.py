@@ -12,6 +12,7 @@ from forestnav_ros.resources import resource
 from forestnav_ros.robot import load_robot
 from forestnav_ros.settings import unknown
 from forestnav_ros.stock.program import OnExit, Program
+from forestnav_ros.whegs.controller import load_controller
 
 __all__ = ["MODES", "Plan", "absolute_namespace", "own_arguments", "plan"]
 
@@ -80,4 +81,8 @@ def plan(name: str, given: Mapping[str, str]) -> Plan:
         result.parameters.road_centre.load()
         result.parameters.terrain_feel.load(robot)
         result.parameters.terrain_sight.load(robot)
+    if "contour" in result.nodes:
+        result.parameters.contour.load(robot)
+    if "back" in result.nodes:
+        load_controller(result.parameters.back.model)
     return result
