@@ -111,7 +111,10 @@ class PilotNode(ForestnavNode):
 
     def _decide(self) -> None:
         self._decided = self.now()
-        self._publish(self._pilot.decide(self._decided))
+        decision = self._pilot.decide(self._decided)
+        if self.now() - self._decided > self._settings.timeout:  # The process was frozen meanwhile.
+            decision = self._pilot.decide(self.now())
+        self._publish(decision)
 
     def _publish(self, decision: Decision) -> None:
         header = convert.header(self.now(), self.robot.frames.base)
