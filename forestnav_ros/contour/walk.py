@@ -40,7 +40,8 @@ class Walks:
 
 def walk(policy: Policy, maps: Maps, chosen: Array, chassis: Chassis) -> Walks:
     """A walker on each `chosen` map. It sets off facing the goal, and then faces the way of its last move."""
-    windows, goals = sliding_window_view(maps.heights, (SIDE, SIDE), axis=(1, 2)), maps.goals[chosen]
+    strips = sliding_window_view(maps.heights, SIDE, axis=1)  # NumPy 1.26's types allow only one axis at a time.
+    windows, goals = sliding_window_view(strips, SIDE, axis=2), maps.goals[chosen]
     places, energy = maps.starts[chosen], np.zeros(len(chosen))
     hazard, headings, paths = np.zeros(len(chosen), bool), toward(goals - places), [places.copy()]
     walkers = np.arange(len(chosen))

@@ -41,7 +41,7 @@ class Ground:
         """
         self._has_width, free = clearance > 0, (~closed).view(np.uint8)
         apart = cv2.erode(free, np.ones((3, 3), np.uint8)) if self._has_width else free
-        self.room = cv2.distanceTransform(apart, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        self.room: Array = np.asarray(cv2.distanceTransform(apart, cv2.DIST_L2, cv2.DIST_MASK_PRECISE))
         if self._has_width:
             self.room += free
         self.needed = float(np.float32(max(clearance + 0.5, 1)))  # Compares alike with `room` in NumPy and Python.

@@ -33,7 +33,7 @@ def _sheets(
         vertices[..., 1:, 1:, :],
         vertices[..., 1:, :-1, :],
     )
-    return np.stack([a, b, c, a, c, d], axis=-2).reshape(-1, FLOATS)
+    return np.reshape(np.stack([a, b, c, a, c, d], axis=-2), (-1, FLOATS))
 
 
 def _on(land: Land, places: Array, above: float | Array = 0.0) -> Array:

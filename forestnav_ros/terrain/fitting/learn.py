@@ -108,5 +108,5 @@ def _extent(points: Array, margin: float) -> dict[str, Any]:
     near = np.abs(checked[:, None] - examples) < min(ELSEWHERE, len(points) // 4)
     distances = remoteness(np.where(near, np.inf, distances))
     margin *= 1 + BRIEF_S / (len(points) * HOP_S)
-    reach = margin * max(np.quantile(distances, KNOWN_SHARE), 1.0)
+    reach = margin * max(float(np.quantile(distances, KNOWN_SHARE)), 1.0)
     return {"examples": points[examples].round(3).tolist(), "reach": reach}

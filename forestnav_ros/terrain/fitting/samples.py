@@ -79,7 +79,7 @@ class GroundFeatures:
         causes, results = np.hsplit(moves, [samples.circumstances.shape[1]])
         ridge = EFFECT_RIDGE * len(moves) * np.eye(causes.shape[1])
         self.effects: Array = np.linalg.solve(causes.T @ causes + ridge, causes.T @ results)
-        rest = samples.features - samples.circumstances @ self.effects
+        rest: Array = samples.features - samples.circumstances @ self.effects
         self.centre: Array = rest.mean(axis=0)
         self.scale: Array = np.where(rest.std(axis=0) > 1e-6, rest.std(axis=0), np.inf)
         """Infinite for what this robot does not measure."""
