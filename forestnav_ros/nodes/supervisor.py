@@ -85,10 +85,13 @@ def _supervise(children: list[Child], ends_with_any: bool) -> bool:
                     child.start()
             elif (status := child.process.exitcode) is not None and not signals:
                 # What is refused at the first start is a mistake, which no second start would mend.
-                if ends_with_any or (status == os.EX_CONFIG and child.starts == 1):
+                if (status == os.EX_CONFIG and child.starts == 1) or (ends_with_any and status == 0):
                     return status == 0
-                how = signal.strsignal(-status) if status < 0 else f"status {status}"
-                _say(f"{child.name} has died ({how}), and starts again in {RESTART_AFTER_S:g} s")
+                died = f"{child.name} has died ({signal.strsignal(-status) if status < 0 else f'status {status}'})"
+                if ends_with_any:
+                    _say(f"error: {died}")
+                    return False
+                _say(f"{died}, and starts again in {RESTART_AFTER_S:g} s")
                 child.process.close()
                 child.process, child.due = None, time.monotonic() + RESTART_AFTER_S
         wait([child.process.sentinel for child in children if child.process], LOOK_UP_S)

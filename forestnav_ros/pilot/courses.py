@@ -23,7 +23,7 @@ def course_costs(
     costs[free_on_headings(headings, near, footprint, margin) < needed] = np.inf
     if not room_to_turn(np.pi, around.obstacles, footprint):
         costs[[not room_to_turn(heading, around.obstacles, footprint) for heading in headings]] = np.inf
-    return costs
+    return np.asarray(costs)
 
 
 def sees_an_obstacle(around: Surroundings, footprint: Footprint) -> bool:
