@@ -60,7 +60,7 @@ def spin(kinds: Mapping[Any, Mapping[str, object]], args: list[str] | None = Non
             running.callback(node.close)
             executor.add_node(node)
         gc.freeze()  # Or each full collection would walk the libraries, and hold up a frame.
-        # Buffers of many sizes leave gaps in the heap, about 1 MB a minute, which glibc keeps unless it is asked.
+        # Frames and JPEGs of many sizes leave gaps in the heap, which glibc keeps unless it is asked.
         nodes[0].create_timer(TRIM_EVERY_S, partial(ctypes.CDLL(None).malloc_trim, 0), clock=nodes[0].steady_clock)
         _spin_until(executor, nodes[0], lambda: bool(signals) or any(node.finished for node in nodes))
 
