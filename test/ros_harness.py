@@ -9,9 +9,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import rclpy
+from diagnostic_msgs.msg import KeyValue
 from rclpy.executors import SingleThreadedExecutor
 
+from forestnav_ros.nodes import convert
 from forestnav_ros.nodes.base import qos_profile
 from forestnav_ros.nodes.sensor_messages import message_type
 from forestnav_ros.topics import DIAGNOSTICS, Qos
@@ -96,6 +99,17 @@ class Harness:
     def wait(self, seconds, meanwhile=None):
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end, meanwhile)
+
+    def reach_pilot(self, camera, decisions):
+        """Sends frames from long ago until one gets to the pilot, which shows that the nodes have found each other."""
+        for stamp in range(1, PATIENCE_S):
+            camera.publish(convert.image(np.full((48, 64, 3), stamp, np.uint8), convert.header(stamp)))
+            end, wanted = time.monotonic() + 1, KeyValue(key="frame", value=f"{stamp:.6f}")
+            while time.monotonic() < end:
+                self.wait(0.02)
+                if decisions and wanted in decisions[-1].status[0].values:
+                    return
+        raise AssertionError("no frame reaches the pilot")
 
     def call(self, kind, name, **fields):
         client = self.node.create_client(kind, name)

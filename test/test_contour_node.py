@@ -37,6 +37,7 @@ def test_the_nodes_decide_as_the_stack_does_and_hold_when_depth_stops(ros, frame
     clock = ros.publisher(Topic("clock", "rosgraph_msgs/Clock", Qos.RELIABLE, "", ""))
     camera, depths = ros.publisher(topics.IMAGE, 2), ros.publisher(topics.DEPTH)
     ros.until(lambda: ros.says("contour", "idle") and ros.health("road_centre") and ros.health("steering_classifier"))
+    ros.reach_pilot(camera, decisions)
     depths.publish(convert.image(np.zeros((2, 2), np.uint8), convert.header(1)))
     ros.until(lambda: ros.says("contour", "dropped an image"))
 

@@ -61,7 +61,10 @@ def files_under(folder: Path) -> set[Path]:
 
 def check_layout(prefix: Path, source: Path) -> None:
     assert (prefix / "share/ament_index/resource_index/packages/forestnav_ros").is_file()
-    assert {path.name for path in (prefix / "lib/forestnav_ros").iterdir() if os.access(path, os.X_OK)} == NODES
+    assert {path.name for path in (prefix / "lib/forestnav_ros").iterdir() if os.access(path, os.X_OK)} == {
+        *NODES,
+        "together",
+    }
     assert not NODES & {path.name for path in (prefix / "bin").iterdir()}
     for folder in ("launch", "config", "models", "rviz", "bags"):
         expected = {path for path in files_under(source / folder) if AGPL_MODEL not in str(path)}

@@ -50,7 +50,7 @@ def test_the_nodes_decide_as_replay_does(ros, forestnav, tmp_path):
     decisions, velocities, answers, offsets = map(ros.listen, outputs)
     clock = ros.publisher(Topic("clock", "rosgraph_msgs/Clock", Qos.RELIABLE, "", ""))
     odom, camera = ros.publisher(topics.ODOMETRY), ros.publisher(topics.IMAGE, listeners=2)
-    ros.until(lambda: len(ros.health("road_centre")) > 1 and len(ros.health("steering_classifier")) > 1)
+    ros.reach_pilot(camera, decisions)
 
     def check(row, header, pose, frame):
         def newest(heard):

@@ -1,7 +1,9 @@
 """Nodes that share a process, and processes that die."""
 
+import multiprocessing
 import os
 import signal
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 
 import psutil
@@ -77,7 +79,13 @@ def test_a_node_that_refuses_its_first_start_ends_the_command(ros, tmp_path):
 
 
 def test_the_rover_stops_for_a_fault_says_why_and_goes_on():
-    """How soon it stops is for benchmarks/faults.py. A frozen recorder must not keep frames from the others."""
+    """In a new process, since the rig's OpenGL needs a thread of its own. How soon it stops is for `make faults`."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+        apart.submit(suffer_a_few).result()
+
+
+def suffer_a_few():
+    """A frozen recorder must not keep frames from the others."""
     with Rig("trail", 700_000, "one_process:=false", width=256, fps=10, jumps=True) as rig:
         for name in ("freeze recorder", "kill road_centre", "the clock jumps back", "unplug the camera"):
             assert rig.until(rig.is_driving), "".join(rig.log)

@@ -130,9 +130,9 @@ def test_a_rerun_replays_just_what_has_changed(forestnav, scheduler, bags, monke
     del bags[2]
     rewrite_under_the_same_date(model)
     assert replayed() == "ab"
-    assert replayed("--set", "pilot.timeout=0.3") == "ab"
+    assert replayed("--set", "pilot.timeout=0.25") == "ab"
     monkeypatch.setitem(fingerprint.software(), "a new library", "1")
-    assert replayed("--set", "pilot.timeout=0.3") == "ab"
+    assert replayed("--set", "pilot.timeout=0.25") == "ab"
 
 
 def test_workers_with_other_files_or_another_version_are_refused(forestnav, scheduler, bags, monkeypatch, request):
@@ -169,7 +169,7 @@ def test_a_trial_is_the_same_on_a_cluster_and_goes_on_after_an_interruption(
     monkeypatch.setattr(trial, "run_once", counted)
     for fails in (True, False, False):
         forestnav(*words, tmp_path / "here", "--jobs", 1, fails=fails)
-    forestnav(*words, tmp_path / "here", "--jobs", 1, "--set", "pilot.timeout=0.3", fails=True)
+    forestnav(*words, tmp_path / "here", "--jobs", 1, "--set", "pilot.timeout=0.25", fails=True)
     assert ran == [0, 1, 1, 0] and results(tmp_path / "here") == results(tmp_path / "there")
     assert "true track" in (tmp_path / "here/report.html").read_text()
 

@@ -15,7 +15,7 @@ from orchards import hedges
 from forestnav_ros.drafts import drafting
 
 WRITER = """
-import os, sys
+import os, signal, sys
 from pathlib import Path
 from forestnav_ros.files import write_whole
 from forestnav_ros.replay.folder import run_folder, write_summary
@@ -26,6 +26,7 @@ def count(event, arguments):
     if event in ("open", "os.mkdir", "os.rename") and str(out) in str(arguments[0]) and not next(steps):
         os.kill(os.getpid(), stop)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
 sys.addaudithook(count)
 with run_folder(out, "test", ["a.txt", "b"]) as draft:
     (draft / "b").mkdir()
