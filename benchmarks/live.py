@@ -3,7 +3,7 @@
 Usage: python benchmarks/live.py TRAINING_PYTHON
 
 TRAINING_PYTHON has the `train` extra, and times the papers' networks on the same core, in turns with the stack. The
-simulator, which stands in for the devices, takes another core. It takes about seven minutes.
+simulator, which stands in for the devices, takes another core. It takes about twelve minutes.
 """
 
 import json
@@ -22,7 +22,7 @@ from rig.webcam import FPS, SIZE
 from verdicts import Verdicts
 
 from forestnav_ros.pilot.settings import PilotSettings
-from forestnav_ros.sim.judge import REACHED_WITHIN
+from forestnav_ros.sim.judge import REACHED_WITHIN, time_limit
 
 *OTHER_CORES, CORE = sorted(os.sched_getaffinity(0))
 PINNED = ("taskset", "--cpu-list", str(CORE))
@@ -45,12 +45,12 @@ def drive_slowly() -> tuple[Usage, bool]:
     """Returns also whether it reached the goal with no collision. Once armed, it is left alone."""
     with Rig("trail", 0, width=SIZE[0], prefix=PINNED) as rig:
         assert rig.until(rig.is_driving), "".join(rig.log)
-        with throttled(rig, SHARE):
-            usage = measure(
-                rig, 400, operated=False, until=lambda: rig.figures["waypoint_manager"]["state"] == "finished"
-            )
         simulator = rig.world.simulator
+        limit = time_limit(simulator.world, simulator.robot, simulator.robot.limits.speed)
+        with throttled(rig, SHARE):
+            usage = measure(rig, limit, lambda: rig.figures["waypoint_manager"]["state"] == "finished", operated=False)
         near = math.dist(simulator.physics.position[:2], simulator.world.goal) < REACHED_WITHIN
+        print(f"with a fifth of a core, it drove for {simulator.time:.0f} s")
         return usage, near and not simulator.physics.collisions
 
 
@@ -75,7 +75,7 @@ def main(python: str) -> bool:
 
     slow, arrived = drive_slowly()
     first, last = (np.percentile(part, 99) for part in np.array_split(slow.latencies, 3)[::2])
-    print(f"with a fifth of a core: it took {slow.cpu_ms / FRAME_MS:.0%}, and answered {slow.answered:.0%} of frames")
+    print(f"  it took {slow.cpu_ms / FRAME_MS:.0%}, and answered {slow.answered:.0%} of frames")
     check(
         f"  99% within {first:.0f} ms in the first third, and {last:.0f} ms in the last",
         max(first, last) < 1000 * PilotSettings().timeout,

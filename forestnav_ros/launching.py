@@ -58,6 +58,7 @@ def _node(plan: modes.Plan, program: Program) -> Node:
         on_exit=Shutdown(reason=f"{program.executable} has ended") if program.on_exit is OnExit.END_ALL else None,
         respawn=program.on_exit is OnExit.RESTART,
         respawn_delay=RESTART_AFTER_S,
+        sigterm_timeout="15",  # On a slow processor, a recording can take longer than the usual 5 s to close.
     )
 
 

@@ -65,10 +65,10 @@ class IndicatorNode(ForestnavNode):
                 self._lose_rings(error)
 
     def health(self) -> Health:
+        if self._silent:
+            return ERROR, "; ".join(filter(None, [f"the {self._settings.shows} is silent", self._trouble])), {}
         if self._trouble:
             return WARN, self._trouble, {}
-        if self._silent:
-            return ERROR, f"the {self._settings.shows} is silent", {}
         return OK, "running", {"pattern": self._pattern}
 
     def close(self) -> None:

@@ -1,16 +1,20 @@
 """Every launch file, under `ros2 launch` from a colcon install, for two rovers at once."""
 
 import json
+import os
+import re
+import signal
 import subprocess
 
 import pytest
 from launcher import CHECKOUT, inside
 from ros_harness import COMMAND
+from std_srvs.srv import SetBool
 
-from forestnav_ros import topics
+from forestnav_ros import messages, topics
 from forestnav_ros.modes import MODES, plan
 from forestnav_ros.nodes import convert, sensor_messages
-from forestnav_ros.pilot.readings import Odometry
+from forestnav_ros.pilot.readings import Odometry, State
 
 ROVERS = ("rover_1", "rover_2")
 ARGUMENTS = {
@@ -44,11 +48,20 @@ def test_two_rovers_start_and_shut_down_cleanly(ros, launch, mode):
     assert [launch.stop(process) for process in processes] == [[], []], ros.log(processes[0])
 
 
-def test_two_rovers_under_nav2_keep_to_themselves(ros, launch):
-    """Each drives off, on transforms of its own, and the doctor finds nothing wrong with how they are wired.
+@pytest.mark.parametrize(("one_process", "name"), [(True, "together"), (False, "pilot")])
+def test_a_dead_pilot_comes_back_disarmed(ros, launch, one_process, name):
+    decisions = ros.listen(topics.DECISION)
+    process = launch("field", f"one_process:={one_process}", "site:=1e3")
+    ros.until(lambda: decisions)
+    assert ros.call(SetBool, "pilot/arm", data=True).success
+    ros.until(lambda: messages.read_decision(decisions[-1]).state is State.HOLD)
+    os.kill(int(re.search(rf"\[{name}-\d+\]: process started with pid \[(\d+)", ros.log(process))[1]), signal.SIGKILL)
+    ros.until(lambda: messages.read_decision(decisions[-1]).state is State.DISARMED)
+    ros.until(lambda: ros.says("indicator", "the pilot is silent") and ros.says("recorder", "nothing to record"))
 
-    Kept to one machine, Fast DDS finds only 32 processes, so each rover goes without some nodes.
-    """
+
+def test_two_rovers_under_nav2_keep_to_themselves(ros, launch):
+    """Each drives off, on transforms of its own, and the doctor finds nothing wrong with how they are wired."""
     arguments = "scenario:=three-points", "nav2:=true", "terrain_sight.enabled:=false", "speed:=0.5"
     truths = [ros.listen(inside(topics.TRUTH, f"{rover}/sim")) for rover in ROVERS]
     processes = [launch("sim", *arguments, f"seed:={700_000 + n}", namespace=rover) for n, rover in enumerate(ROVERS)]
