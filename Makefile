@@ -21,7 +21,7 @@ help:
 	@echo "make ros         set up $(VENV) with ROS"
 	@echo "make test-train  test the training code in $(TRAIN) (7 GB)"
 	@echo "make test-nav2   test against real Nav2 and robot_localization, where Jazzy is sourced (45 minutes)"
-	@echo "make bench       measure speed: against the papers' networks, live, and of each command (25 minutes)"
+	@echo "make bench       measure speed: against the papers' networks, live, and of each command (30 minutes)"
 	@echo "make faults      bring 200 faults upon the nodes while they drive the simulator (25 minutes)"
 	@echo "make soak        drive the simulator through the nodes for an hour"
 	@echo "make trials      measure the closed-loop figures (over an hour)"
