@@ -28,7 +28,6 @@ from rig.webcam import FPS
 from rig.world import World
 
 RUN = (sys.executable, "-c", "from forestnav_ros.cli import main; raise SystemExit(main())", "run", "field")
-LAUNCH = ("ros2", "launch", "--noninteractive", "forestnav_ros", "field.launch.py")
 SMALL_DISK = ("unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=1g none ~ && exec "$@"', "-")
 NODES = 11
 _numbers = itertools.count()
@@ -43,9 +42,7 @@ class Heard(NamedTuple):
 
 
 class Rig:
-    def __init__(
-        self, scenario, seed, *arguments, width=320, fps=FPS, extras=False, prefix=(), command=RUN, jumps=False
-    ):
+    def __init__(self, scenario, seed, *arguments, width=320, fps=FPS, extras=False, prefix=(), jumps=False):
         """`prefix` is a command that runs the stack. With `jumps`, the stack's clock is the world's `clock`."""
         self._shared, self.home = Path(tempfile.mkdtemp(dir="/dev/shm")), Path(tempfile.mkdtemp())
         self.namespace = f"/rig_{os.getpid()}_{next(_numbers)}"
@@ -63,7 +60,7 @@ class Rig:
         self._listen(topics.DIAGNOSTICS, self._on_diagnostics)
         self._executor, self._closed = EventsExecutor(context=self._context), rclpy.Future()
         self._executor.add_node(self._node)
-        self._command = [*prefix, *command, *self._arguments(), *arguments]
+        self._command = [*prefix, *RUN, *self._arguments(), *arguments]
         self._environment = os.environ | {
             "HOME": str(self.home),
             "PYTHONPATH": os.pathsep.join([str(Path(__file__).with_name("inside")), *_python_path()]),
